@@ -1,0 +1,12 @@
+/** The longest text that a visitor can send in each field, in UTF-16 units (`String.length`). */
+export const TEXT_LIMITS = {
+  message: 8000,
+  comment: 1000,
+  email: 254,
+} as const;
+
+/** A page's address and title are cut to these lengths, not refused: the visitor did not write them. */
+export const PAGE_LIMITS = { url: 500, title: 200 } as const;
+
+/** An open stream is never silent for longer than this: a comment line fills the gaps. */
+export const HEARTBEAT_MS = 10_000;

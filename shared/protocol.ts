@@ -1,0 +1,89 @@
+// Everything that crosses between the browser and the Worker. No type here has room for reasoning.
+import type { AnswerError } from './errors.ts';
+
+export const IDENTITY_HEADER = 'X-Kimi-Identity';
+
+export type MessageStatus = 'running' | 'waiting' | 'done' | 'stopped' | 'failed';
+export type Rating = 'up' | 'down';
+
+export interface Source {
+  url: string;
+  title: string;
+  heading?: string;
+}
+
+export interface Confirmation {
+  id: string;
+  /** Plain text, written by the tool. It can have several lines. */
+  summary: string;
+}
+
+export interface Message {
+  /** The client's own id for a visitor's message. An answer's id changes when it is retried. */
+  id: string;
+  role: 'user' | 'assistant';
+  text: string;
+  status: MessageStatus;
+  sources?: Source[];
+  truncated?: boolean;
+  error?: AnswerError;
+  confirmation?: Confirmation;
+  rating?: Rating;
+}
+
+/** What a running turn is doing while it writes no text. */
+export type Activity = { state: 'queued' | 'thinking' } | { state: 'tool'; label: string };
+
+/** The last event of a stream. A stream that closes without one was cut. */
+export type EndEvent =
+  { type: 'done'; message: Message } | ({ type: 'error' } & AnswerError) | { type: 'idle' };
+
+export type StreamEvent =
+  | { type: 'snapshot'; messages: Message[] }
+  | ({ type: 'status' } & Activity)
+  | { type: 'text'; delta: string }
+  | EndEvent;
+
+export interface Page {
+  url: string;
+  title: string;
+}
+
+/** `GET /api/config` */
+export interface PublicConfig {
+  features: { feedback: boolean; handoff: boolean; identity: boolean };
+  limits: { message: number; comment: number; email: number };
+  turnstileSiteKey?: string;
+}
+
+/** `POST /api/sessions` */
+export interface SessionRequest {
+  turnstileToken?: string;
+}
+
+/** `POST /api/messages` */
+export interface MessageRequest {
+  id: string;
+  text: string;
+  page?: Page;
+}
+
+/** `POST /api/confirm` */
+export interface ConfirmRequest {
+  id: string;
+  approve: boolean;
+}
+
+/** `POST /api/feedback`. A `null` rating takes an earlier one back. */
+export interface FeedbackRequest {
+  id: string;
+  rating: Rating | null;
+  comment?: string;
+}
+
+/** `POST /api/handoff`. Sending the same `id` again delivers nothing new. */
+export interface HandoffRequest {
+  id?: string;
+  email: string;
+  question: string;
+}
