@@ -1,0 +1,76 @@
+import type { Source } from '../../shared/protocol.ts';
+import { callsOf, type ToolCall, type Usage } from '../kimi/messages.ts';
+import type { Reply } from '../kimi/stream.ts';
+import type { RoundChoice } from './policy.ts';
+import type { Flag } from './tool.ts';
+
+/** What we know about a message. None of it goes to the model. */
+export interface Notes {
+  // On a reply:
+  choice?: RoundChoice;
+  ending?: Reply['ending'];
+  usage?: Usage;
+  costMicroUsd?: number;
+  durationMs?: number;
+  // On a tool's result:
+  sideEffect?: boolean;
+  sources?: Source[];
+  flags?: Flag[];
+  // On a message that declares tools:
+  loaded?: string[];
+}
+
+/** One message of the transcript. */
+export interface Entry {
+  seq: number;
+  turn: number;
+  role: 'user' | 'assistant' | 'tool' | 'system';
+  /** Written once, and resent exactly so. */
+  json: string;
+  notes: Notes;
+}
+
+/** Why a message is kept but never resent. */
+export type AsideReason = 'incomplete' | 'unusable' | 'refused' | 'filtered' | 'replaced';
+
+export interface NewEntry extends Pick<Entry, 'role' | 'json' | 'notes'> {
+  /** The part that the visitor sees. */
+  shown?: string;
+  aside?: AsideReason;
+}
+
+/** The messages that are resent, oldest first. */
+export type History = readonly Entry[];
+
+export function callsIn(entry: Entry): ToolCall[] {
+  return entry.role === 'assistant' ? callsOf(JSON.parse(entry.json)) : [];
+}
+
+export function repliesIn(history: History, turn: number): Entry[] {
+  return history.filter((entry) => entry.turn === turn && entry.role === 'assistant');
+}
+
+/** A reply together with its results, and the tools that those loaded. */
+export function roundOf(history: History, reply: Entry): Entry[] {
+  const following = history.slice(history.indexOf(reply) + 1);
+  const end = following.findIndex(({ role }) => role === 'assistant' || role === 'user');
+  return [reply, ...following.slice(0, end < 0 ? undefined : end)];
+}
+
+export function loadedTools(history: History): Set<string> {
+  return new Set(history.flatMap(({ notes }) => notes.loaded ?? []));
+}
+
+/** The call's arguments, or `undefined` if they are not JSON. No arguments at all count as `{}`. */
+export function parseArguments({ function: { arguments: text } }: ToolCall): unknown {
+  try {
+    return JSON.parse(text.trim() || '{}');
+  } catch {
+    return undefined;
+  }
+}
+
+/** The API may refuse a history that holds such a call. */
+export function isMalformed(call: ToolCall): boolean {
+  return !call.function.arguments.trim() || parseArguments(call) === undefined;
+}

@@ -1,0 +1,46 @@
+import type { ToolCall } from '../kimi/messages.ts';
+import { isMalformed, parseArguments } from './history.ts';
+import { MAX_CALLS_PER_ROUND } from './limits.ts';
+import type { RoundChoice } from './policy.ts';
+import { problemIn } from './result.ts';
+import type { PreparedCall, Tool, Toolbox, User } from './tool.ts';
+
+export interface RoundRules {
+  tools: Toolbox;
+  choice?: RoundChoice;
+  loaded: ReadonlySet<string>;
+  user?: User;
+  /** Every call of the round. */
+  calls: ToolCall[];
+}
+
+/** The API checks nothing. This returns the call ready to run, or why it may not, worded for the model. */
+export async function permit(
+  call: ToolCall,
+  { tools, choice, loaded, user, calls }: RoundRules,
+): Promise<{ tool: Tool; call: PreparedCall } | string> {
+  const { name } = call.function;
+  const tool = tools.get(name);
+  if (choice?.mode === 'none') return 'No tool may run now. Answer in words, with what you have.';
+  if (!tool) return `Unknown tool: ${name}.`;
+  if (choice?.only && choice.only !== name) return `Only ${choice.only} may run in this round.`;
+  if (tool.deferred && !loaded.has(name)) return `${name} is not loaded. Find it with search_tools first.`;
+  if (calls.indexOf(call) >= MAX_CALLS_PER_ROUND) {
+    return `Not run: a round may hold ${MAX_CALLS_PER_ROUND} calls at most.`;
+  }
+  if (tool.signIn && !user) return 'The visitor must sign in to the website before this tool can run.';
+
+  const input = parseArguments(call);
+  if (input === undefined) return 'The arguments are not valid JSON.';
+  // The API may refuse this round later. Setting it aside must not make the model forget an action.
+  if (!tool.repeatable && calls.some(isMalformed)) {
+    return 'Not run, because a call in this round has arguments that are not a JSON object. Call it again.';
+  }
+  try {
+    return { tool, call: await tool.prepare(input) };
+  } catch (thrown) {
+    // The definition that was loaded stays in the history, and the owner may have changed it since.
+    const current = JSON.stringify(tool.definition.function.parameters);
+    return `Invalid arguments: ${problemIn(thrown)}${loaded.has(name) ? ` The schema is now ${current}` : ''}`;
+  }
+}

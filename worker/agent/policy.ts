@@ -1,0 +1,19 @@
+import type { ToolChoice } from '../kimi/messages.ts';
+
+/** One round's `tool_choice`. The API refuses a named function, so that is `required` with `only`. */
+export interface RoundChoice {
+  mode: ToolChoice;
+  only?: string;
+}
+
+export interface Policy {
+  /** One for each round of a turn; after them, `auto`. */
+  choices: RoundChoice[];
+  maxToolRounds: number;
+}
+
+/** `round` counts from zero, and starts again with each of the visitor's messages. */
+export function choiceForRound({ choices, maxToolRounds }: Policy, round: number): RoundChoice {
+  if (round >= maxToolRounds) return { mode: 'none' };
+  return choices[round] ?? { mode: choices.at(-1)?.mode === 'none' ? 'none' : 'auto' };
+}

@@ -1,0 +1,45 @@
+import type { Prompt } from '../kimi/request.ts';
+import { type History, loadedTools } from './history.ts';
+import type { RoundChoice } from './policy.ts';
+import type { Agent } from './turn.ts';
+
+/** The tokens that the API's template may add around the tools, and around each message. */
+const TEMPLATE_TOKENS = { request: 200, message: 10 };
+const TYPICAL_BYTES_PER_TOKEN = 4;
+
+export function buildPrompt(agent: Agent, history: History, choice: RoundChoice): Prompt {
+  const loaded = loadedTools(history);
+  // Under `none` the tools stay: removing them would lose the cached prefix.
+  const tools = [...agent.tools.values()]
+    .filter(({ name, deferred }) => !deferred && !loaded.has(name) && (choice.only ?? name) === name)
+    .map(({ definition }) => definition);
+  const system = JSON.stringify({ role: 'system', content: agent.systemPrompt });
+  return { messages: [system, ...history.map(({ json }) => json)], tools, toolChoice: choice.mode };
+}
+
+export interface PromptSize {
+  /** Our best guess, for the conversation's limit. */
+  likely: number;
+  /** What money is reserved for: no token is shorter than a byte. */
+  atMost: number;
+}
+
+/** Starts from the provider's last count, so only what came since is measured. */
+export function promptSize(agent: Agent, history: History, unsent: string[] = []): PromptSize {
+  const counted = history.findLastIndex(({ notes }) => notes.usage);
+  const usage = history[counted]?.notes.usage;
+  const known = usage ? usage.prompt + usage.completion : 0;
+  const added = [...history.slice(counted + 1).map(({ json }) => json), ...unsent];
+  const addedBytes = byteLength(added.join(''));
+  // Counted again in the worst case: the last request may have had a narrower list of tools.
+  const preambleBytes = byteLength(JSON.stringify(buildPrompt(agent, [], { mode: 'auto' })));
+  const template = TEMPLATE_TOKENS.request + TEMPLATE_TOKENS.message * added.length;
+  return {
+    likely: known + Math.ceil((addedBytes + (usage ? 0 : preambleBytes)) / TYPICAL_BYTES_PER_TOKEN),
+    atMost: known + addedBytes + preambleBytes + template,
+  };
+}
+
+function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}

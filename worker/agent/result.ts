@@ -1,0 +1,30 @@
+import type { ToolDefinition } from '../kimi/messages.ts';
+import type { Notes } from './history.ts';
+
+export interface ToolResult extends Pick<Notes, 'sources' | 'flags'> {
+  content: string;
+  loads?: ToolDefinition[];
+}
+
+const CUT_NOTICE = '\n[The result was cut here: it is too long.]';
+
+export function errorContent(problem: string): string {
+  return JSON.stringify({ error: problem });
+}
+
+export function problemIn(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** Never blank, because the API refuses an empty message. */
+export function resultContent(value: unknown): string {
+  const content = typeof value === 'string' ? value : JSON.stringify(value);
+  return content?.trim() ? content : 'The tool ran, and returned nothing.';
+}
+
+export function capContent(content: string, maxBytes: number): string {
+  const encoder = new TextEncoder();
+  const charactersWithin = (bytes: number) => encoder.encodeInto(content, new Uint8Array(bytes)).read;
+  if (charactersWithin(maxBytes) === content.length) return content;
+  return content.slice(0, charactersWithin(Math.max(0, maxBytes - CUT_NOTICE.length))) + CUT_NOTICE;
+}

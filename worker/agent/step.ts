@@ -1,0 +1,75 @@
+import type { AnswerError } from '../../shared/errors.ts';
+import { type Completion, complete } from '../kimi/client.ts';
+import { callsOf } from '../kimi/messages.ts';
+import { requestBody } from '../kimi/request.ts';
+import { MAX_RETRY_WAIT_MS } from '../kimi/retry.ts';
+import { failureOf } from '../kimi/stream.ts';
+import { log } from '../log.ts';
+import type { Notes } from './history.ts';
+import type { RoundChoice } from './policy.ts';
+import { buildPrompt, promptSize } from './prompt.ts';
+import type { Agent, Receipt, Turn } from './turn.ts';
+
+const DEFAULT_RATE_LIMIT_PAUSE_MS = 2000;
+
+export interface Step {
+  completion: Completion;
+  notes: Notes;
+  /** Frees the slot and pays. The caller stores the reply first, so that a crash here loses nothing. */
+  settle(): Promise<void>;
+}
+
+/** One paid request to the model. It leaves the history unchanged. */
+export async function takeStep(
+  agent: Agent,
+  turn: Turn,
+  round: number,
+  choice: RoundChoice,
+): Promise<Step | AnswerError> {
+  const history = turn.history();
+  const size = promptSize(agent, history);
+  if (size.likely > agent.maxConversationTokens) return { code: 'conversation_full', retryable: false };
+  const body = requestBody(agent.model, {
+    ...buildPrompt(agent, history, choice),
+    cacheKey: turn.scope.conversationId,
+    safetyIdentifier: turn.visitor,
+  });
+
+  const reservation = await turn.reserve(size.atMost);
+  if ('code' in reservation) return reservation;
+  turn.showActivity({ state: 'thinking' });
+  turn.progress.fetches++;
+  const startedAt = Date.now();
+  const completion = await complete(agent.connection, body, {
+    signal: turn.signal,
+    onText: (delta) => turn.showText(delta),
+  });
+
+  const { ending, usage } = completion;
+  const durationMs = Date.now() - startedAt;
+  log('model_request', {
+    round: round + 1,
+    tool_choice: choice.mode,
+    forced_tool: choice.only,
+    tool_calls: callsOf(completion.message).length > 0,
+    status: completion.status,
+    ending,
+    prompt_tokens: usage?.prompt,
+    cached_tokens: usage?.cached,
+    completion_tokens: usage?.completion,
+    reasoning_tokens: usage?.reasoning,
+    duration_ms: durationMs,
+  });
+  const receipt = receiptFor(completion);
+  return {
+    completion,
+    notes: { choice, ending, usage, durationMs, costMicroUsd: reservation.cost(receipt) },
+    settle: () => reservation.settle(receipt),
+  };
+}
+
+function receiptFor(completion: Completion): Receipt {
+  const { billable, usage, ending, retryAfterMs = DEFAULT_RATE_LIMIT_PAUSE_MS } = completion;
+  const pauseMs = ending === 'rate_limited' ? Math.min(retryAfterMs, MAX_RETRY_WAIT_MS) : undefined;
+  return { billable, usage, failure: failureOf(completion), pauseMs };
+}

@@ -1,0 +1,119 @@
+import { en } from 'zod/locales';
+import * as z from 'zod/mini';
+import { httpTools } from './http-tools.ts';
+import { originRules } from './origins.ts';
+import { KNOWN_PRICES, PRICES_EXAMPLE, prices } from './prices.ts';
+import { toolChoices } from './tool-choice.ts';
+import {
+  dollars,
+  httpUrl,
+  list,
+  oneOf,
+  positiveNumber,
+  type Reader,
+  SettingError,
+  text,
+  wholeNumber,
+  word,
+} from './values.ts';
+
+// zod/mini says only "Invalid input" until it is given a language.
+z.config(en());
+
+export type Env = Record<string, unknown>;
+export type Settings = ReturnType<typeof readSettings>['settings'];
+
+/**
+ * Every var and secret, with its default. A wrong one is reported and falls back, so that the Worker
+ * can still explain itself, and visitors can still read and delete what they wrote.
+ */
+export function readSettings(env: Env) {
+  const given = new Map(Object.entries(env).map(([name, value]) => [name.trim().toUpperCase(), value]));
+  const problems: string[] = [];
+
+  function read<T>(name: string, reader: Reader<T>): T | undefined {
+    const value = given.get(name);
+    if (value === undefined || value === null || (typeof value === 'string' && !word(value))) return;
+    try {
+      return reader(value);
+    } catch (error) {
+      if (!(error instanceof SettingError)) throw error;
+      problems.push(`${name} ${error.message}`);
+    }
+  }
+
+  const model = read('MODEL', modelName) ?? 'kimi-k3.1-pro';
+  const effort = read('REASONING_EFFORT', oneOf('low', 'high', 'max')) ?? 'low';
+  const budget = read('DAILY_BUDGET_USD', dollars) ?? 5;
+  const modelPrices = read('MODEL_PRICES', prices) ?? KNOWN_PRICES.get(model);
+  const settings = {
+    ALLOWED_ORIGINS: read('ALLOWED_ORIGINS', originRules) ?? [],
+    SITE_URL: read('SITE_URL', httpUrl),
+    SYSTEM_PROMPT: read('SYSTEM_PROMPT', text),
+    TOOL_CHOICE: read('TOOL_CHOICE', toolChoices) ?? [],
+    MAX_TOOL_ROUNDS: read('MAX_TOOL_ROUNDS', wholeNumber(0)) ?? 6,
+    TOOLS: read('TOOLS', (value) => list(value).map(word)),
+    HTTP_TOOLS: read('HTTP_TOOLS', httpTools) ?? [],
+    MOONSHOT_BASE_URL: read('MOONSHOT_BASE_URL', baseUrl) ?? 'https://api.moonshot.ai/v1',
+    MODEL: model,
+    MODEL_PRICES: modelPrices ?? { input: 0, cached: 0, output: 0 },
+    REASONING_EFFORT: effort,
+    MAX_COMPLETION_TOKENS:
+      read('MAX_COMPLETION_TOKENS', wholeNumber(1)) ?? (effort === 'low' ? 8192 : 32_768),
+    MAX_CONVERSATION_TOKENS: read('MAX_CONVERSATION_TOKENS', wholeNumber(1)) ?? 100_000,
+    DAILY_BUDGET_USD: budget,
+    VISITOR_DAILY_BUDGET_USD: read('VISITOR_DAILY_BUDGET_USD', dollars) ?? budget / 5,
+    VISITOR_MESSAGES_PER_MINUTE: read('VISITOR_MESSAGES_PER_MINUTE', wholeNumber(1)) ?? 10,
+    VISITOR_MESSAGES_PER_DAY: read('VISITOR_MESSAGES_PER_DAY', wholeNumber(1)) ?? 100,
+    MAX_CONCURRENT_REQUESTS: read('MAX_CONCURRENT_REQUESTS', wholeNumber(1)) ?? 15,
+    MODEL_IDLE_TIMEOUT_SECONDS: read('MODEL_IDLE_TIMEOUT_SECONDS', positiveNumber) ?? 120,
+    RETENTION_DAYS: read('RETENTION_DAYS', retentionDays) ?? 30,
+    TURNSTILE_SITE_KEY: read('TURNSTILE_SITE_KEY', word),
+    MOONSHOT_API_KEY: read('MOONSHOT_API_KEY', apiKey),
+    ADMIN_TOKEN: read('ADMIN_TOKEN', text),
+    IDENTITY_SECRET: read('IDENTITY_SECRET', text),
+    TURNSTILE_SECRET_KEY: read('TURNSTILE_SECRET_KEY', word),
+    HANDOFF_WEBHOOK_URL: read('HANDOFF_WEBHOOK_URL', httpUrl),
+    ALERT_WEBHOOK_URL: read('ALERT_WEBHOOK_URL', httpUrl),
+  };
+
+  function need(name: string, value: unknown, fix: string): void {
+    const reported = problems.some((problem) => problem.startsWith(`${name} `));
+    if (!value && !reported) problems.push(`${name} is not set. ${fix}`);
+  }
+  need('MOONSHOT_API_KEY', settings.MOONSHOT_API_KEY, putSecret('MOONSHOT_API_KEY'));
+  need('MODEL_PRICES', modelPrices, `The budget needs the prices of "${model}": ${PRICES_EXAMPLE}.`);
+  if (settings.TURNSTILE_SITE_KEY || settings.TURNSTILE_SECRET_KEY) {
+    need('TURNSTILE_SITE_KEY', settings.TURNSTILE_SITE_KEY, 'Turnstile needs both keys: add it to [vars].');
+    need('TURNSTILE_SECRET_KEY', settings.TURNSTILE_SECRET_KEY, putSecret('TURNSTILE_SECRET_KEY'));
+  }
+  return { settings, problems };
+}
+
+export function putSecret(name: string): string {
+  return `Run: npx wrangler secret put ${name}`;
+}
+
+function modelName(value: unknown): string {
+  const name = word(value);
+  return KNOWN_PRICES.has(name.toLowerCase()) ? name.toLowerCase() : name;
+}
+
+function baseUrl(value: unknown): string {
+  const url = httpUrl(value).replace(/(\/chat\/completions)?\/*$/, '');
+  return /^https:\/\/api\.moonshot\.(ai|cn)$/.test(url) ? `${url}/v1` : url;
+}
+
+function retentionDays(value: unknown): number {
+  const days = positiveNumber(value);
+  if (days > 36_500) throw new SettingError(`is ${days}. Use 36500 or less.`);
+  return days;
+}
+
+function apiKey(value: unknown): string {
+  const key = word(value).replace(/^Bearer\s+/i, '');
+  if (!/^[!-~]+$/.test(key)) {
+    throw new SettingError(`has a space or an unusual character in it. ${putSecret('MOONSHOT_API_KEY')}`);
+  }
+  return key;
+}

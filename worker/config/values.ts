@@ -1,0 +1,85 @@
+// Readers for a setting's value, as TOML gives it or as someone typed it into a string.
+
+/** Its message continues a sentence that starts with the setting's name, and says the fix. */
+export class SettingError extends Error {}
+
+export type Reader<T> = (value: unknown) => T;
+
+export function text(value: unknown): string {
+  if (typeof value === 'object') throw new SettingError('must be text, in quotes.');
+  return String(value).trim();
+}
+
+/** A single word or key, without the quotes or the comma that came along when it was pasted. */
+export function word(value: unknown): string {
+  return text(value).replace(/^["'“‘\s]+|["'”’,;\s]+$/g, '');
+}
+
+export function oneOf<const Choice extends string>(...choices: Choice[]): Reader<Choice> {
+  return (value) => {
+    const choice = choices.find((candidate) => candidate === word(value).toLowerCase());
+    if (!choice) throw new SettingError(`is "${word(value)}". Use one of: ${choices.join(', ')}.`);
+    return choice;
+  };
+}
+
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<number> {
+  return (value) => {
+    const typed = word(value);
+    const number = Number(/^\d{1,3}([,_\s]\d{3})+$/.test(typed) ? typed.replace(/\D/g, '') : typed);
+    // "8.000" is eight in one country and eight thousand in the next.
+    if (!Number.isInteger(number) || /\.\d{3}$/.test(typed) || number < min || number > max) {
+      const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
+      throw new SettingError(`is "${typed}". Use a whole number, ${range}, in plain digits.`);
+    }
+    return number;
+  };
+}
+
+export function positiveNumber(value: unknown): number {
+  const number = Number(word(value));
+  if (!(number > 0 && Number.isFinite(number))) {
+    throw new SettingError(`is "${word(value)}". Use a number above zero, such as 5 or 2.50.`);
+  }
+  return number;
+}
+
+export function dollars(value: unknown): number {
+  return positiveNumber(word(value).replace(/^\$|\s*(\$|usd)$/i, ''));
+}
+
+/** Never quotes the value: a webhook's address is a secret. */
+export function httpUrl(value: unknown): string {
+  const typed = word(value);
+  const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username) {
+    throw new SettingError('is not a web address. Write it in full, starting with https://.');
+  }
+  return url.href;
+}
+
+/** A table or list, or a string of JSON that holds one. */
+export function structured(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  const stringOrTrailingComma = /("(?:[^"\\]|\\.)*")|,(?=\s*(?:[\]}]|$))/g;
+  try {
+    return JSON.parse(value.trim().replace(stringOrTrailingComma, '$1'));
+  } catch {
+    throw new SettingError('is not valid JSON. Check its quotes and brackets, or write it as TOML.');
+  }
+}
+
+/** A list, a string of JSON, or words set apart by commas, semicolons or spaces. */
+export function list(value: unknown): unknown[] {
+  const isJson = typeof value === 'string' && /^\s*(\[\s*["{\]]|\{)/.test(value);
+  return [isJson ? structured(value) : value].flat().flatMap((item): unknown[] => {
+    if (typeof item === 'object') return [item];
+    const words = word(item)
+      .replace(/^\[(?!:)|\]$/g, '')
+      .replace(/\s*:\s*/g, ':');
+    return words
+      .split(/[,;\s]+/)
+      .map(word)
+      .filter(Boolean);
+  });
+}

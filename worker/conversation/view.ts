@@ -1,0 +1,63 @@
+// What the visitor may see. It is built field by field, and never reads a message's JSON.
+import type { EndEvent, Message, Source } from '../../shared/protocol.ts';
+import type { History } from '../agent/history.ts';
+import type { Store, StoredEntry } from './store.ts';
+import type { TurnRecord } from './turn-record.ts';
+
+export const ROUND_SEPARATOR = '\n\n';
+
+const MAX_SOURCES = 8;
+const MAX_SOURCE_LENGTHS = { url: 2000, text: 200 };
+
+/** `draft` is the text of the reply that is still arriving. */
+export function visibleMessages(store: Store, draft = ''): Message[] {
+  const entriesByTurn = Map.groupBy(store.entries, ({ turn }) => turn);
+  return store.turns.flatMap((turn): Message[] => {
+    const entries = entriesByTurn.get(turn.number) ?? [];
+    return [
+      { id: turn.questionId, role: 'user', text: entries[0]?.shown ?? '', status: 'done' },
+      answerOf(turn, entries, turn === store.lastTurn ? draft : ''),
+    ];
+  });
+}
+
+export function visibleAnswer(store: Store, turn: TurnRecord): Message {
+  const entries = store.entries.filter((entry) => entry.turn === turn.number);
+  return answerOf(turn, entries, '');
+}
+
+export function endEventOf(store: Store, turn: TurnRecord): EndEvent {
+  if (turn.error) return { type: 'error', code: turn.error.code, retryable: turn.error.retryable };
+  return { type: 'done', message: visibleAnswer(store, turn) };
+}
+
+function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Message {
+  const rounds = entries.filter(({ role }) => role === 'assistant').map(({ shown }) => shown);
+  const waiting = turn.work?.waiting;
+  return {
+    id: turn.answerId,
+    role: 'assistant',
+    text: [...rounds, draft].filter(Boolean).join(ROUND_SEPARATOR),
+    status: turn.status,
+    sources: turn.sources,
+    truncated: turn.truncated,
+    error: turn.error,
+    confirmation: waiting && { id: waiting.id, summary: waiting.summary },
+    rating: turn.feedback?.rating,
+  };
+}
+
+/** What the turn's tools cited: web links only, each once. */
+export function sourcesIn(history: History, turn: number): Source[] | undefined {
+  const cited = history.flatMap((entry) => (entry.turn === turn ? (entry.notes.sources ?? []) : []));
+  const links = cited.filter(({ url }) => /^https?:\/\//i.test(url) && url.length <= MAX_SOURCE_LENGTHS.url);
+  const shorten = (text: string) => text.slice(0, MAX_SOURCE_LENGTHS.text);
+  const sources = [...new Map(links.map((link) => [link.url, link])).values()]
+    .slice(0, MAX_SOURCES)
+    .map(({ url, title, heading }) => ({
+      url,
+      title: shorten(title || url),
+      heading: heading && shorten(heading),
+    }));
+  return sources.length > 0 ? sources : undefined;
+}

@@ -1,0 +1,18 @@
+import { type ChatOptions, readSetup } from './config/setup.ts';
+import { whileUnchanged } from './config/while-unchanged.ts';
+import { Conversation } from './conversation/conversation.ts';
+import { Ledger } from './ledger/ledger.ts';
+import { Outbox } from './outbox/outbox.ts';
+import { createApp } from './routes/app.ts';
+
+/** The Worker's app and its Durable Object classes. The entry file exports each under its own name. */
+export function createChat(options: ChatOptions = {}) {
+  const setupFor = whileUnchanged((env) => readSetup(env, options));
+  const OwnersConversation: new (...args: ConstructorParameters<typeof Conversation>) => Conversation =
+    class extends Conversation {
+      protected setup() {
+        return setupFor(this.env);
+      }
+    };
+  return { app: createApp(setupFor), Conversation: OwnersConversation, Ledger, Outbox };
+}

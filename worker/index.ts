@@ -1,0 +1,6 @@
+import { createChat } from './create-chat.ts';
+
+const chat = createChat({ tools: [] });
+
+export const { Conversation, Ledger, Outbox } = chat;
+export default chat.app;

@@ -1,0 +1,34 @@
+import type { ToolChoice, ToolDefinition } from './messages.ts';
+
+export type ReasoningEffort = 'low' | 'high' | 'max';
+
+export interface ModelOptions {
+  model: string;
+  reasoningEffort: ReasoningEffort;
+  maxCompletionTokens: number;
+}
+
+export interface Prompt {
+  /** Each message as JSON text. */
+  messages: string[];
+  tools: ToolDefinition[];
+  toolChoice: ToolChoice;
+  cacheKey?: string;
+  safetyIdentifier?: string;
+}
+
+/** Messages are spliced in as text, never parsed and written again, so they go back byte for byte. */
+export function requestBody(options: ModelOptions, prompt: Prompt): string {
+  const fields = JSON.stringify({
+    model: options.model,
+    stream: true,
+    stream_options: { include_usage: true },
+    reasoning_effort: options.reasoningEffort,
+    max_completion_tokens: options.maxCompletionTokens,
+    prompt_cache_key: prompt.cacheKey,
+    safety_identifier: prompt.safetyIdentifier,
+    tools: prompt.tools.length > 0 ? prompt.tools : undefined,
+    tool_choice: prompt.toolChoice,
+  });
+  return `${fields.slice(0, -1)},"messages":[${prompt.messages.join(',')}]}`;
+}

@@ -1,0 +1,29 @@
+import type { Settings } from '../config/settings.ts';
+import { logError } from '../log.ts';
+import { outbox } from '../objects.ts';
+import { dayOf } from '../time.ts';
+
+const ALERTS = {
+  budget_80: "80% of today's budget is spent. To allow more, raise DAILY_BUDGET_USD.",
+  budget_100:
+    "Today's budget is spent, and the chat is closed until midnight UTC. To reopen it, raise DAILY_BUDGET_USD.",
+  bad_key:
+    'Moonshot refused the API key. Check MOONSHOT_API_KEY, and that MOONSHOT_BASE_URL is where it was issued.',
+  no_balance: 'The Moonshot account has no balance left. The chat cannot answer until it is topped up.',
+};
+
+export type AlertCause = keyof typeof ALERTS;
+
+/** Tells the owner, once a day for each cause. It never throws: an alert is not worth a turn. */
+export async function alertOwner(kv: SyncKvStorage, settings: Settings, cause: AlertCause): Promise<void> {
+  const day = dayOf(Date.now());
+  const key = `alerted:${cause}`;
+  if (!settings.ALERT_WEBHOOK_URL || kv.get(key) === day) return;
+  try {
+    const id = `alert-${day}-${cause}`;
+    await outbox(id).post({ type: 'alert', id, cause, day, text: ALERTS[cause] });
+    kv.put(key, day);
+  } catch (error) {
+    logError('alert_failed', error);
+  }
+}

@@ -1,0 +1,127 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { Receipt } from '../agent/turn.ts';
+import { type Env, readSettings, type Settings } from '../config/settings.ts';
+import { whileUnchanged } from '../config/while-unchanged.ts';
+import type { Failure } from '../kimi/failure.ts';
+import { type Refusal, refuse } from '../refusal.ts';
+import { MINUTE_MS, secondsUntil, secondsUntilTomorrow } from '../time.ts';
+import { type AlertCause, alertOwner } from './alerts.ts';
+import { Books, type Claim, type DayTotals } from './books.ts';
+import { MICRO_USD } from './cost.ts';
+import { type Decision, exhaustedBudget, Queue } from './queue.ts';
+
+const settingsFor = whileUnchanged((env) => readSettings(env).settings);
+
+const WARNING_SHARE = 0.8;
+const FULL_QUEUE_RETRY_SECONDS = 30;
+
+export interface LedgerReport {
+  days: DayTotals[];
+  paused: boolean;
+  lastFailure?: { failure: Failure; at: number };
+}
+
+/** The one object that every paid request passes: spend, the queue for the model, and visitors' quotas. */
+export class Ledger extends DurableObject<Env> {
+  readonly #kv = this.ctx.storage.kv;
+  readonly #books = new Books(this.ctx.storage);
+  readonly #queue = new Queue(this.#books, () => this.#settings);
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    this.#queue.pauseUntil(this.#kv.get<number>('queue-paused-until') ?? 0);
+  }
+
+  get #settings(): Settings {
+    return settingsFor(this.env);
+  }
+
+  /** Made once for each deployment. It signs tokens, and hashes addresses. */
+  signingKey(): Uint8Array {
+    const stored = this.#kv.get<Uint8Array>('signing-key');
+    if (stored) return stored;
+    const key = crypto.getRandomValues(new Uint8Array(32));
+    this.#kv.put('signing-key', key);
+    return key;
+  }
+
+  /** Counts one use of something that has a limit, such as a visitor's new sessions. */
+  take(key: string, limit: number, periodMs: number): Refusal | undefined {
+    const endsAt = this.#books.take(key, limit, periodMs);
+    if (endsAt)
+      return refuse('rate_limited', 'Too many requests. Wait, then try again.', secondsUntil(endsAt));
+  }
+
+  /** Counts a message whose first request would reserve `cost`, or says why it cannot be answered. */
+  admit(visitor: string, cost: number): Refusal | undefined {
+    const settings = this.#settings;
+    if (this.#kv.get('paused')) return refuse('paused', 'The owner has paused the chat.');
+    const exhausted = exhaustedBudget(this.#books, settings, { visitor, cost });
+    if (exhausted) {
+      if (exhausted === 'site_budget') this.#alert('budget_100');
+      const setting = exhausted === 'site_budget' ? 'DAILY_BUDGET_USD' : 'VISITOR_DAILY_BUDGET_USD';
+      return refuse('budget_exhausted', `${setting} is spent for today.`, secondsUntilTomorrow());
+    }
+    if (this.#books.visitorToday(visitor).messages >= settings.VISITOR_MESSAGES_PER_DAY) {
+      return refuse('rate_limited', 'VISITOR_MESSAGES_PER_DAY is reached.', secondsUntilTomorrow());
+    }
+    if (this.#queue.isFull)
+      return refuse('rate_limited', 'The queue for the model is full.', FULL_QUEUE_RETRY_SECONDS);
+
+    const refusal = this.take(`messages:${visitor}`, settings.VISITOR_MESSAGES_PER_MINUTE, MINUTE_MS);
+    if (!refusal) this.#books.countMessage(visitor);
+    return refusal;
+  }
+
+  /** Resolves when the claim is decided. Asking again for one that was granted changes nothing. */
+  async reserve(claim: Claim, urgent: boolean, onWait: () => Promise<void>): Promise<Decision> {
+    if (this.#books.reservationOf(claim.conversation)?.id === claim.id) return 'granted';
+    this.#forfeit(claim.conversation);
+    // The caller may be gone by now. Its claim is then cleared when it wakes.
+    const decision = await this.#queue.join(claim, urgent, () => void onWait().catch(() => {}));
+    if (decision === 'site_budget') this.#alert('budget_100');
+    return decision;
+  }
+
+  /** Ends a claim, granted or still waiting. Settling it twice charges once. */
+  settle(claim: Claim, cost: number, receipt: Receipt): void {
+    const { failure, pauseMs } = receipt;
+    this.#queue.withdraw(({ id }) => id === claim.id);
+    const held = this.#books.reservationOf(claim.conversation);
+    if (held?.id === claim.id) this.#books.charge(held, cost, receipt);
+    if (pauseMs) this.#kv.put('queue-paused-until', this.#queue.pauseUntil(Date.now() + pauseMs));
+    this.#queue.advance();
+
+    if (failure && failure !== 'aborted') this.#kv.put('last-failure', { failure, at: Date.now() });
+    if (failure === 'bad_key' || failure === 'no_balance') this.#alert(failure);
+    const share = this.#books.spentToday() / (this.#settings.DAILY_BUDGET_USD * MICRO_USD);
+    if (share >= WARNING_SHARE) this.#alert('budget_80');
+    if (share >= 1) this.#alert('budget_100');
+  }
+
+  /** For a conversation that restarted, and so no longer knows what it held. */
+  abandon(conversation: string): void {
+    this.#forfeit(conversation);
+    this.#queue.advance();
+  }
+
+  setPaused(paused: boolean): void {
+    this.#kv.put('paused', paused);
+  }
+
+  report(sinceDay: string): LedgerReport {
+    const paused = this.#kv.get<boolean>('paused') ?? false;
+    return { days: this.#books.days(sinceDay), paused, lastFailure: this.#kv.get('last-failure') };
+  }
+
+  /** Nobody knows what its request cost, so a lost reservation is charged in full. */
+  #forfeit(conversation: string): void {
+    this.#queue.withdraw((claim) => claim.conversation === conversation);
+    const held = this.#books.reservationOf(conversation);
+    if (held) this.#books.charge(held, held.cost);
+  }
+
+  #alert(cause: AlertCause): void {
+    this.ctx.waitUntil(alertOwner(this.#kv, this.#settings, cause));
+  }
+}

@@ -1,0 +1,23 @@
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { Env } from '../config/settings.ts';
+import type { Setup } from '../config/setup.ts';
+import { logError } from '../log.ts';
+import { refuse } from '../refusal.ts';
+import { api } from './api.ts';
+import { type AppEnv, rejection } from './context.ts';
+
+export function createApp(setupFor: (env: Env) => Setup): Hono<AppEnv> {
+  return new Hono<AppEnv>()
+    .use((c, next) => {
+      c.set('setup', setupFor(c.env));
+      return next();
+    })
+    .route('/api', api)
+    .notFound(() => rejection(refuse('not_found', 'There is no such route.')).getResponse())
+    .onError((error) => {
+      if (error instanceof HTTPException) return error.getResponse();
+      logError('request_failed', error);
+      return rejection(refuse('internal', 'Something went wrong on our side.')).getResponse();
+    });
+}

@@ -1,0 +1,31 @@
+import { verify } from 'hono/utils/jwt/jwt';
+import * as z from 'zod/mini';
+import { IDENTITY_HEADER } from '../../shared/protocol.ts';
+import type { User } from '../agent/tool.ts';
+import { putSecret } from '../config/settings.ts';
+import { type AppContext, rejection } from './context.ts';
+
+const requiredClaims = z.object({
+  sub: z.union([z.string().check(z.minLength(1)), z.int()]),
+  exp: z.number().check(z.refine((seconds) => seconds * 1000 > Date.now())),
+});
+
+/** The signed-in visitor, if the request names one. A bad JWT is refused, never taken as anonymous. */
+export async function userOf(c: AppContext): Promise<User | undefined> {
+  const jwt = c.req.header(IDENTITY_HEADER);
+  if (!jwt) return;
+  const secret = c.var.setup.settings.IDENTITY_SECRET;
+  if (!secret) throw refused(`identify() needs IDENTITY_SECRET. ${putSecret('IDENTITY_SECRET')}`);
+
+  // `iat` is not checked: the owner's clock may run a little ahead of ours.
+  const claims = await verify(jwt, secret, { alg: 'HS256', iat: false }).catch(() => undefined);
+  const id = requiredClaims.safeParse(claims).data?.sub;
+  if (!claims || id === undefined) {
+    throw refused('The JWT must be HS256, signed with IDENTITY_SECRET, and have a "sub" and a future "exp".');
+  }
+  return { id: String(id), claims };
+}
+
+function refused(message: string) {
+  return rejection({ error: { code: 'unauthorized', reason: 'identity', message } });
+}

@@ -1,0 +1,52 @@
+// Session tokens and visitors' hashes, both made with the key that the deployment generated for itself.
+import ipaddr from 'ipaddr.js';
+import { ledger } from '../objects.ts';
+
+const encoder = new TextEncoder();
+const TOKEN = /^([0-9a-f]{32})\.([0-9a-f]{64})$/;
+
+// The key is kept, and not its promise: a promise belongs to the request that made it.
+let key: CryptoKey | undefined;
+
+async function signingKey(): Promise<CryptoKey> {
+  const algorithm = { name: 'HMAC', hash: 'SHA-256' };
+  key ??= await crypto.subtle.importKey('raw', await ledger().signingKey(), algorithm, false, [
+    'sign',
+    'verify',
+  ]);
+  return key;
+}
+
+async function sign(text: string): Promise<string> {
+  return new Uint8Array(await crypto.subtle.sign('HMAC', await signingKey(), encoder.encode(text))).toHex();
+}
+
+export async function issueToken(): Promise<string> {
+  const id = crypto.getRandomValues(new Uint8Array(16)).toHex();
+  return `${id}.${await sign(`session:${id}`)}`;
+}
+
+/** The conversation that a token opens, if we issued it. */
+export async function conversationIdIn(token: string): Promise<string | undefined> {
+  const [, id, signature] = TOKEN.exec(token) ?? [];
+  if (!signature) return;
+  const signed = encoder.encode(`session:${id}`);
+  const genuine = await crypto.subtle.verify(
+    'HMAC',
+    await signingKey(),
+    Uint8Array.fromHex(signature),
+    signed,
+  );
+  return genuine ? id : undefined;
+}
+
+/** A visitor is an IPv4 address or an IPv6 /64, and is only ever stored as this hash. */
+export async function visitorOf(request: Request): Promise<string> {
+  const hash = await sign(`visitor:${networkOf(request.headers.get('CF-Connecting-IP') ?? '')}`);
+  return hash.slice(0, 32);
+}
+
+function networkOf(text: string): string {
+  if (!ipaddr.isValid(text)) return 'unknown';
+  return ipaddr.process(text).toByteArray().slice(0, 8).join('.');
+}

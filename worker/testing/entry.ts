@@ -1,0 +1,60 @@
+// The Worker that the tests run: the real one, with tools that are off until a test names them in TOOLS.
+import * as z from 'zod/mini';
+import { defineTool } from '../agent/tool.ts';
+import { createChat } from '../create-chat.ts';
+
+const tools = [
+  defineTool({
+    name: 'echo',
+    description: 'Says the text back.',
+    label: 'Echoing',
+    repeatable: true,
+    maxResultBytes: 200,
+    parameters: z.object({ text: z.string(), times: z._default(z.int(), 1) }),
+    run: ({ text, times }) => text.repeat(times),
+  }),
+  defineTool({
+    name: 'explode',
+    description: 'Throws.',
+    repeatable: true,
+    parameters: z.object({}),
+    run() {
+      throw new Error('The fuse was lit.');
+    },
+  }),
+  defineTool({
+    name: 'hang',
+    description: 'Never returns, and ignores its signal.',
+    timeoutMs: 30,
+    parameters: z.object({}),
+    run: () => new Promise(() => {}),
+  }),
+  defineTool({
+    name: 'cite',
+    description: 'Cites the links.',
+    repeatable: true,
+    parameters: z.object({ urls: z.array(z.string()) }),
+    run: ({ urls }, { cite }) => void cite(urls.map((url) => ({ url, title: 'A page', secret: 'kept back' }))),
+  }),
+  defineTool({
+    name: 'fetch_many',
+    description: 'Fetches the address again and again.',
+    repeatable: true,
+    parameters: z.object({ url: z.string(), times: z.int() }),
+    async run({ url, times }, { fetch }) {
+      for (let count = 0; count < times; count++) await (await fetch(url)).text();
+    },
+  }),
+  defineTool({
+    name: 'greet_user',
+    description: "Returns the visitor's claims.",
+    confirm: ({ greeting }) => `Say ${greeting}?`,
+    parameters: z.object({ greeting: z.string() }),
+    run: (_, { user }) => user ?? 'nobody',
+  }),
+];
+
+const chat = createChat({ tools });
+
+export const { Conversation, Ledger, Outbox } = chat;
+export default chat.app;

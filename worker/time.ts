@@ -1,0 +1,16 @@
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
+
+/** `2026-12-25`. Days are UTC everywhere. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
+export function secondsUntil(time: number): number {
+  return Math.max(1, Math.ceil((time - Date.now()) / 1000));
+}
+
+export function secondsUntilTomorrow(): number {
+  return secondsUntil((Math.floor(Date.now() / DAY_MS) + 1) * DAY_MS);
+}

@@ -1,0 +1,80 @@
+import { problemIn } from '../agent/result.ts';
+import type { Tool, Toolbox } from '../agent/tool.ts';
+import { type Env, putSecret, type Settings } from '../config/settings.ts';
+import { toKimiSchema } from '../kimi/schema.ts';
+import { contactOwner } from './contact-owner.ts';
+import { getWeather } from './get-weather.ts';
+import { httpTool } from './http-tool.ts';
+import { searchTools } from './search-tools.ts';
+
+const VALID_NAME = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}$/;
+
+interface Sources {
+  settings: Settings;
+  env: Env;
+  ownersTools: Tool[];
+  report(problem: string): void;
+}
+
+/** The tools that are on. One that cannot work is reported and left out. */
+export function buildToolbox(sources: Sources): Toolbox {
+  const { settings, report } = sources;
+  const enabled = selectTools(declaredTools(sources), sources);
+  const deferred = enabled.filter((tool) => tool.deferred);
+  if (deferred.length > 0) enabled.push(searchTools(deferred));
+
+  const toolbox = new Map<string, NonNullable<ReturnType<Toolbox['get']>>>();
+  for (const tool of enabled) {
+    const { name, description } = tool;
+    try {
+      if (!VALID_NAME.test(name))
+        throw new Error('Its name needs a letter, then up to 63 of a-z, 0-9, _ and -.');
+      if (toolbox.has(name)) throw new Error('Two tools have this name. Rename one.');
+      if (tool.signIn && !settings.IDENTITY_SECRET) {
+        throw new Error(
+          `It needs a signed-in visitor, and so IDENTITY_SECRET. ${putSecret('IDENTITY_SECRET')}`,
+        );
+      }
+      const parameters = toKimiSchema(tool.schema());
+      toolbox.set(name, {
+        ...tool,
+        definition: { type: 'function', function: { name, description, parameters } },
+      });
+    } catch (error) {
+      const origin = settings.HTTP_TOOLS.some((setting) => setting.name === name)
+        ? 'HTTP_TOOLS'
+        : 'createChat';
+      report(`${origin} has a fault in tool "${name}". ${problemIn(error)}`);
+    }
+  }
+  return toolbox;
+}
+
+function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] {
+  const tools = [...ownersTools];
+  for (const setting of settings.HTTP_TOOLS) {
+    try {
+      tools.push(httpTool(setting, env));
+    } catch (error) {
+      report(`HTTP_TOOLS has a fault in tool "${setting.name}". ${problemIn(error)}`);
+    }
+  }
+  if (settings.HANDOFF_WEBHOOK_URL) tools.push(contactOwner);
+  return tools;
+}
+
+function selectTools(declared: Tool[], { settings, report }: Sources): Tool[] {
+  if (!settings.TOOLS?.length) return declared;
+  const wanted = new Set(settings.TOOLS.map((name) => name.toLowerCase()));
+  if (wanted.size === 1 && wanted.has('none')) return [];
+
+  const hasOwnWeather = declared.some(({ name }) => name === getWeather.name);
+  const available = hasOwnWeather ? declared : [...declared, getWeather];
+  const names = available.map(({ name }) => name);
+  // search_tools comes with the deferred tools, whether or not it is named.
+  const known = new Set([...names.map((name) => name.toLowerCase()), 'search_tools']);
+  for (const name of wanted.difference(known)) {
+    report(`TOOLS has "${name}", which is no tool here. Use "none" alone, or any of: ${names.join(', ')}.`);
+  }
+  return available.filter(({ name }) => wanted.has(name.toLowerCase()));
+}

@@ -1,0 +1,24 @@
+import * as z from 'zod/mini';
+import { defineTool } from '../agent/tool.ts';
+import { contactFields, handOff } from '../outbox/handoff.ts';
+
+export const contactOwner = defineTool({
+  name: 'contact_owner',
+  description:
+    'Pass a question to the people who run this site, who will reply by e-mail. Use it when the visitor ' +
+    'wants a person, or when you cannot help. First ask the visitor for their e-mail address: never guess it.',
+  label: 'Send this chat to the team',
+  parameters: z.object(contactFields),
+  confirm: true,
+  async run(contact, { idempotencyKey, conversationId, user, messages, flag }) {
+    await handOff({
+      ...contact,
+      key: idempotencyKey,
+      conversationId,
+      userId: user?.id,
+      messages: messages(),
+    });
+    flag('handed_off');
+    return 'Sent. The team has the question, the address and this conversation.';
+  },
+});
