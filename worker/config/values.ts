@@ -75,7 +75,7 @@ export function list(value: unknown): unknown[] {
   return [isJson ? structured(value) : value].flat().flatMap((item): unknown[] => {
     if (typeof item === 'object') return [item];
     const words = word(item)
-      .replace(/^\[(?!:)|\]$/g, '')
+      .replace(/^\[(?!:)(.*)\]$/s, '$1')
       .replace(/\s*:\s*/g, ':');
     return words
       .split(/[,;\s]+/)

@@ -34,7 +34,8 @@ const tools = [
     description: 'Cites the links.',
     repeatable: true,
     parameters: z.object({ urls: z.array(z.string()) }),
-    run: ({ urls }, { cite }) => void cite(urls.map((url) => ({ url, title: 'A page', secret: 'kept back' }))),
+    run: ({ urls }, { cite }) =>
+      void cite(urls.map((url) => ({ url, title: 'A page', secret: 'kept back' }))),
   }),
   defineTool({
     name: 'fetch_many',

@@ -1,0 +1,55 @@
+// How the stand-in answers with no script. It understands nothing: it matches words and quotes results.
+import { type ChatRequest, type ChatTool, declaredTools } from './request.ts';
+import type { ScriptedCall, ScriptedReply } from './script.ts';
+import { wordResult } from './wording.ts';
+
+const PACE = {
+  reasoning: 'I should look at what the visitor asks, and which tool would help. '.repeat(2),
+  delayMs: 22,
+};
+const FALLBACK =
+  'I am a **stand-in** for Kimi, so I only match words. Ask about shipping, returns or brewing, or try "Where is order 1042?"';
+
+export function plainReply(request: ChatRequest): ScriptedReply {
+  const [tool] = declaredTools(request);
+  return tool && request.tool_choice === 'required' ? { calls: [fillIn(tool, 'example')] } : {};
+}
+
+export function replyByRules(request: ChatRequest): ScriptedReply {
+  const turn = request.messages.slice(request.messages.findLastIndex(({ role }) => role === 'user'));
+  const question = turn[0]?.content?.split('\n\n<context>')[0] ?? '';
+  const called = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));
+  const tools = request.tool_choice === 'none' ? [] : declaredTools(request);
+  const mayCall = ({ name }: ScriptedCall) =>
+    !called.includes(name) && tools.some((tool) => tool.name === name);
+
+  const intended = intendedCall(question, request);
+  if (intended && mayCall(intended)) return { ...PACE, calls: [intended] };
+  if (tools[0] && request.tool_choice === 'required') return { ...PACE, calls: [fillIn(tools[0], question)] };
+  if (!intended && wantsAPerson(question)) {
+    return { ...PACE, text: 'Of course. Which e-mail address should the team reply to?' };
+  }
+  const result = turn.findLast(({ role }) => role === 'tool')?.content;
+  return { ...PACE, text: result ? wordResult(called.at(-1), result) : FALLBACK };
+}
+
+function wantsAPerson(question: string): boolean {
+  return /\b(person|human|someone)\b/i.test(question);
+}
+
+function intendedCall(question: string, { messages }: ChatRequest): ScriptedCall | undefined {
+  const email = /[^\s@]+@[^\s@]+\.\w+/.exec(question)?.[0];
+  const order = /\b\d{4}\b/.exec(question)?.[0];
+  const city = /weather in ([\p{L} ]+)/iu.exec(question)?.[1];
+  if (email) {
+    const asked = messages.find(({ role }) => role === 'user')?.content?.split('\n\n<context>')[0];
+    return { name: 'contact_owner', arguments: { email, question: asked } };
+  }
+  if (order) return { name: /cancel/i.test(question) ? 'cancel_order' : 'get_order', arguments: { order } };
+  if (city) return { name: 'get_weather', arguments: { city } };
+}
+
+function fillIn({ name, parameters }: ChatTool, text: string): ScriptedCall {
+  const required = Array.isArray(parameters.required) ? parameters.required : [];
+  return { name, arguments: Object.fromEntries(required.map((argument) => [argument, text])) };
+}

@@ -1,0 +1,74 @@
+// What a test can tell the stand-in to do, and what it can ask about afterwards.
+
+export interface ScriptedCall {
+  name: string;
+  /** A string is sent as it is, so it can be broken JSON. */
+  arguments: unknown;
+  id?: string;
+}
+
+/** `text` holds after the first piece of text, and `calls` after the first call's name. */
+export type HoldPoint = 'headers' | 'reasoning' | 'text' | 'calls' | 'done';
+
+export interface ApiError {
+  status: number;
+  type?: string;
+  message?: string;
+  retryAfter?: number;
+  html?: boolean;
+}
+
+export interface ScriptedReply {
+  /** A string is sent a word at a time; a list gives the pieces. */
+  reasoning?: string | string[];
+  text?: string | string[];
+  calls?: ScriptedCall[];
+  /** Fields that today's API does not send. */
+  extra?: Record<string, unknown>;
+  finish?: string;
+  /** Overrides the counted usage. `false` reports none. */
+  usage?: Record<string, unknown> | false;
+  /** Between pieces. */
+  delayMs?: number;
+  /** Waits there until the name is released. */
+  hold?: { name: string; at: HoldPoint };
+  fault?: 'cut' | 'no-done' | 'error-frame' | 'garbage' | 'drop';
+  error?: ApiError;
+}
+
+export interface AccountOptions {
+  /** Whether the real API does so is unknown. */
+  refuseBadArguments?: boolean;
+  /** The content filter refuses any history that holds this word. */
+  flagged?: string;
+  /** With no script, answer as the demo does. */
+  rules?: boolean;
+}
+
+export interface EndpointResponse {
+  status?: number;
+  headers?: Record<string, string>;
+  /** Anything but a string is sent as JSON. */
+  body?: unknown;
+  hold?: string;
+}
+
+export interface EndpointHit {
+  method: string;
+  path: string;
+  query: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface RequestRecord {
+  raw: string;
+  status?: number;
+  /** Why the stand-in itself refused the request. A scripted error has none. */
+  refusal?: string;
+  /** The assistant message, as far as it was sent. */
+  sent?: Record<string, unknown>;
+  usage?: Record<string, unknown>;
+  open: boolean;
+  aborted: boolean;
+}

@@ -1,0 +1,175 @@
+import { describe, expect, test } from 'vitest';
+import { call, endpointTool, lastResults, refusedRequests, startChat } from '../testing/harness.ts';
+
+const failing = (status, type, message = 'org-SECRET') => ({
+  error: { status, type, message, retryAfter: 0 },
+});
+const twin = { id: 'same', name: 'echo', arguments: { text: 'a' } };
+const contents = async (kimi) => JSON.stringify((await kimi.requests()).at(-1).body.messages);
+
+async function startWithRefund(accountOptions) {
+  const vars = async (kimi) => ({
+    TOOLS: 'echo, refund',
+    HTTP_TOOLS: endpointTool('refund', await kimi.endpoint('refund', { body: 'Refunded.' }), {
+      method: 'POST',
+    }),
+  });
+  return startChat(vars, accountOptions);
+}
+
+test.each([
+  ['an overload', failing(429, 'engine_overloaded_error')],
+  ['a rate limit', failing(429, 'rate_limit_reached_error')],
+  ...[408, 409, 500, 502, 503, 529].map((status) => [`a ${status}`, failing(status, 'server_error')]),
+  ['a 504 in HTML', { error: { status: 504, html: true } }],
+  ['a dropped connection', { fault: 'drop' }],
+  ['a stall before the headers', { hold: { name: 'never', at: 'headers' } }],
+  ['a stall in mid-text', { text: ['Wrong ', 'start'], hold: { name: 'never', at: 'text' } }],
+  ...['cut', 'no-done', 'error-frame', 'garbage'].map((fault) => [fault, { text: 'Wrong start', fault }]),
+  ['an unknown finish reason', { text: 'Wrong start', finish: 'sleepy' }],
+  ['only reasoning', { reasoning: 'Wrong start', text: '' }],
+  ['only white space', { text: ' \n' }],
+  ['reasoning that spends every token', { reasoning: 'Wrong start', text: '', finish: 'length' }],
+  ['a nameless call', { text: 'Wrong start', calls: [call('')] }],
+  ['one call id twice', { text: 'Wrong start', calls: [twin, twin] }],
+])('after %s the step is retried, and no text is doubled', async (name, fault) => {
+  const { kimi, visitor } = await startChat({
+    TOOLS: 'echo',
+    MODEL_IDLE_TIMEOUT_SECONDS: name.includes('stall') ? 1 : 120,
+  });
+  await kimi.script(fault, { text: 'Right answer' });
+  const stream = await visitor.ask('Go');
+  expect(stream.text).toBe('Right answer');
+  expect(stream.end.message).toMatchObject({ text: 'Right answer', status: 'done' });
+  const [first, second] = await kimi.requests();
+  expect(second.raw).toBe(first.raw);
+});
+
+test.each([
+  ['a wrong key', failing(401, 'invalid_authentication_error'), 'misconfigured'],
+  ['an unknown model', failing(404, 'resource_not_found_error'), 'misconfigured'],
+  ['an empty balance', failing(429, 'exceeded_current_quota_error'), 'model_unavailable'],
+  ['an empty balance as a 403', failing(403, 'exceeded_current_quota_error'), 'model_unavailable'],
+  [
+    'the daily limit',
+    failing(429, 'rate_limit_reached_error', 'org-SECRET reached TPD'),
+    'model_unavailable',
+  ],
+  ['a bad request', failing(400, 'invalid_request_error'), 'model_unavailable'],
+  [
+    'too many tokens',
+    failing(400, 'invalid_request_error', 'exceeded model token limit'),
+    'conversation_full',
+  ],
+  ['the filter', failing(400, 'content_filter'), 'content_filtered'],
+])('%s is not retried, and a later visit still sees its code', async (_, fault, code) => {
+  const { kimi, visitor } = await startChat();
+  await kimi.script(fault);
+  const stream = await visitor.ask('Go');
+  expect(stream.end).toEqual({ type: 'error', code, retryable: false });
+  expect(JSON.stringify(stream.events)).not.toContain('SECRET');
+  expect(await kimi.requests()).toHaveLength(1);
+  expect(await visitor.answer()).toMatchObject({ status: 'failed', error: { code } });
+  expect((await visitor.ask('Next')).end.type).toBe('done');
+});
+
+test('retries are counted over the turn, and the last partial answer stays on show but is not resent', async () => {
+  const { kimi, visitor } = await startChat({ TOOLS: 'echo' });
+  const overload = failing(503, 'server_error');
+  const progress = { calls: [call('echo', { text: 'a' })] };
+  await kimi.script(overload, overload, progress, overload, overload, { text: 'Half an', fault: 'no-done' });
+  expect((await visitor.ask('Go')).end).toEqual({
+    type: 'error',
+    code: 'model_unavailable',
+    retryable: true,
+  });
+  expect(await visitor.answer()).toMatchObject({ text: 'Half an', status: 'failed' });
+
+  await kimi.script({ text: 'Whole.' });
+  expect((await visitor.retry()).end.message.text).toBe('Whole.');
+  expect(await contents(kimi)).not.toContain('Half an');
+});
+
+test('Retry-After is obeyed, unless it is longer than anyone would wait', async () => {
+  const { kimi, visitor } = await startChat();
+  await kimi.script({ error: { status: 503, retryAfter: 1 } }, { error: { status: 503, retryAfter: 3600 } });
+  const startedAt = Date.now();
+  expect((await visitor.ask('Go')).end).toMatchObject({ code: 'model_unavailable', retryable: true });
+  expect(Date.now() - startedAt).toBeGreaterThanOrEqual(1000);
+  expect(await kimi.requests()).toHaveLength(2);
+});
+
+test('an answer that hits the token cap is kept, and marked as cut short', async () => {
+  const { kimi, visitor } = await startChat();
+  await kimi.script({ text: 'It begins', finish: 'length' });
+  expect((await visitor.ask('Go')).end.message).toMatchObject({ text: 'It begins', truncated: true });
+  await visitor.ask('Go on');
+  expect(await contents(kimi)).toContain('It begins');
+});
+
+describe('arguments that are not JSON', () => {
+  const broken = { text: 'Trying.', calls: [{ name: 'echo', arguments: '{"text": "bro' }, call('refund')] };
+
+  test('go back whole while the API takes them', async () => {
+    const { kimi, visitor } = await startWithRefund();
+    await kimi.script(broken, { text: 'Sorry.' });
+    expect((await visitor.ask('Go')).text).toBe('Trying.\n\nSorry.');
+    expect(await lastResults(kimi)).toEqual([
+      expect.stringContaining('JSON'),
+      expect.stringContaining('Not run'),
+    ]);
+  });
+
+  test('are set aside once the API refuses them, with no action forgotten', async () => {
+    const { kimi, visitor } = await startWithRefund({ refuseBadArguments: true });
+    await kimi.script(broken, { calls: [call('refund')] }, { text: 'Done.' });
+    expect((await visitor.ask('Go')).text).toBe('Done.');
+    expect((await visitor.ask('Next')).end.type).toBe('done');
+    expect(await refusedRequests(kimi)).toHaveLength(1);
+    expect(await kimi.hits('refund')).toHaveLength(1);
+    expect(await visitor.query("SELECT role FROM entries WHERE aside = 'refused'")).toHaveLength(3);
+  });
+});
+
+describe('the content filter', () => {
+  test('sets the flagged turn aside, and keeps the ones before it', async () => {
+    const { kimi, visitor } = await startChat({}, { flagged: 'taboo' });
+    await visitor.ask('Harmless');
+    expect((await visitor.ask('A taboo')).end.code).toBe('content_filtered');
+    expect((await visitor.call('POST', '/retry')).status).toBe(400);
+    expect((await visitor.ask('Next')).end.type).toBe('done');
+    expect(await contents(kimi)).toContain('Harmless');
+    expect((await visitor.messages())[2].text).toBe('A taboo');
+  });
+
+  test('withdraws flagged output', async () => {
+    const { kimi, visitor } = await startChat();
+    await kimi.script({ text: 'Something rude', finish: 'content_filter' });
+    expect(await visitor.ask('Go')).toMatchObject({ text: '', end: { code: 'content_filtered' } });
+    expect((await visitor.answer()).text).toBe('');
+  });
+
+  test('cannot be tripped for good by a stopped reply that it had not seen', async () => {
+    const { kimi, visitor } = await startChat({}, { flagged: 'taboo' });
+    await kimi.script({ text: ['A taboo', '.'], hold: { name: 'text', at: 'text' } });
+    await (await visitor.start('Go')).until(({ type }) => type === 'text');
+    await visitor.stop();
+    expect((await visitor.ask('Harmless')).end.code).toBe('content_filtered');
+    expect((await visitor.ask('Harmless')).end.type).toBe('done');
+  });
+});
+
+test('Retry replaces the answer, but keeps everything up to the last round with side effects', async () => {
+  const { kimi, visitor } = await startWithRefund();
+  await kimi.script(
+    { text: 'Refunding.', calls: [call('refund')] },
+    { calls: [call('echo', { text: 'afterthought' })] },
+    { text: 'First try.' },
+    { text: 'Second try.' },
+  );
+  await visitor.ask('Go');
+  expect((await visitor.retry()).text).toBe('Refunding.\n\nSecond try.');
+  expect(await lastResults(kimi)).toEqual(['Refunded.']);
+  expect(await kimi.hits('refund')).toHaveLength(1);
+  expect(await visitor.messages()).toHaveLength(2);
+});
