@@ -4,6 +4,7 @@ import { Conversation } from './conversation/conversation.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { Outbox } from './outbox/outbox.ts';
 import { createApp } from './routes/app.ts';
+import { SiteIndex } from './site/site-index.ts';
 
 /** The Worker's app and its Durable Object classes. The entry file exports each under its own name. */
 export function createChat(options: ChatOptions = {}) {
@@ -14,5 +15,5 @@ export function createChat(options: ChatOptions = {}) {
         return setupFor(this.env);
       }
     };
-  return { app: createApp(setupFor), Conversation: OwnersConversation, Ledger, Outbox };
+  return { app: createApp(setupFor), Conversation: OwnersConversation, Ledger, Outbox, SiteIndex };
 }

@@ -2,15 +2,18 @@ import { exports } from 'cloudflare:workers';
 import type { Conversation } from './conversation/conversation.ts';
 import type { Ledger } from './ledger/ledger.ts';
 import type { Outbox } from './outbox/outbox.ts';
+import type { SiteIndex } from './site/site-index.ts';
 
 /** The classes that the owner's entry file exports. They are reached by name, so they need no bindings. */
 const namespaces = exports as unknown as {
   Conversation: DurableObjectNamespace<Conversation>;
   Ledger: DurableObjectNamespace<Ledger>;
   Outbox: DurableObjectNamespace<Outbox>;
+  SiteIndex: DurableObjectNamespace<SiteIndex>;
 };
 
 // A stub that has thrown stays broken, so each use takes a new one.
 export const conversation = (id: string) => namespaces.Conversation.getByName(id);
 export const ledger = () => namespaces.Ledger.getByName('ledger');
 export const outbox = (noticeId: string) => namespaces.Outbox.getByName(noticeId);
+export const siteIndex = () => namespaces.SiteIndex.getByName('site');

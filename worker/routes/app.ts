@@ -4,6 +4,7 @@ import type { Env } from '../config/settings.ts';
 import type { Setup } from '../config/setup.ts';
 import { logError } from '../log.ts';
 import { refuse } from '../refusal.ts';
+import { startCrawl } from '../site/start-crawl.ts';
 import { api } from './api.ts';
 import { type AppEnv, rejection } from './context.ts';
 
@@ -13,6 +14,7 @@ export function createApp(setupFor: (env: Env) => Setup): Hono<AppEnv> {
       c.set('setup', setupFor(c.env));
       return next();
     })
+    .use(startCrawl())
     .route('/api', api)
     .notFound(() => rejection(refuse('not_found', 'There is no such route.')).getResponse())
     .onError((error) => {

@@ -5,6 +5,7 @@ import { toKimiSchema } from '../kimi/schema.ts';
 import { contactOwner } from './contact-owner.ts';
 import { getWeather } from './get-weather.ts';
 import { httpTool } from './http-tool.ts';
+import { searchSite } from './search-site.ts';
 import { searchTools } from './search-tools.ts';
 
 const VALID_NAME = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}$/;
@@ -59,6 +60,7 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
       report(`HTTP_TOOLS has a fault in tool "${setting.name}". ${problemIn(error)}`);
     }
   }
+  if (settings.SITE_URL) tools.push(searchSite);
   if (settings.HANDOFF_WEBHOOK_URL) tools.push(contactOwner);
   return tools;
 }

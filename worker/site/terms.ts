@@ -1,0 +1,26 @@
+const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
+const UNSPACED_RUN = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]+/gu;
+const ACCENT_OR_SOFT_HYPHEN = /[\u0300-\u036f]|\u00ad/g;
+
+/** Letters that Unicode does not split into a base and an accent. */
+const PLAIN_SPELLING: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i' };
+const SPECIAL_LETTER = new RegExp(`[${Object.keys(PLAIN_SPELLING).join('')}]`, 'g');
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** The words of a page or a query, in lower case and without accents. They hold no punctuation. */
+export function termsOf(text: string): string[] {
+  const plain = text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(ACCENT_OR_SOFT_HYPHEN, '')
+    .replace(SPECIAL_LETTER, (letter) => PLAIN_SPELLING[letter] ?? letter)
+    .normalize('NFC');
+  return plain.replace(UNSPACED_RUN, spaceOut).match(WORD) ?? [];
+}
+
+/** FTS5 would take a whole Chinese or Japanese sentence for one word. */
+function spaceOut(run: string): string {
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `;
+}

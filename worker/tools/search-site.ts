@@ -1,0 +1,53 @@
+import * as z from 'zod/mini';
+import { MAX_RESULT_BYTES } from '../agent/limits.ts';
+import { defineTool } from '../agent/tool.ts';
+import { siteIndex } from '../objects.ts';
+import type { Match } from '../site/store.ts';
+
+const MAX_SOURCES = 3;
+
+/** A match is listed under the answer only if it scores this share of the best one. */
+const SOURCE_SHARE = 0.7;
+
+const NOTES = {
+  empty:
+    'The index of the site is empty, so nothing was searched. Say that you cannot look this up right now.',
+  unfinished: 'The site is still being indexed. A page that is missing here may exist all the same.',
+  noMatch: "Nothing matched. Try other words, in the site's language, or say that you do not know.",
+};
+
+export const searchSite = defineTool({
+  name: 'search_site',
+  description:
+    "Search this website's pages, and get the passages that match best. Use it before you answer any question about the site or what it offers.",
+  label: 'Searching the site',
+  repeatable: true,
+  parameters: z.object({
+    query: z.string().check(z.describe("A few words that the page would use, in the site's language")),
+  }),
+  async run({ query }, context) {
+    const { matches, empty, finished } = await siteIndex().search(query);
+    if (empty) return { passages: [], note: NOTES.empty };
+    if (finished && matches.length === 0) {
+      context.flag('nothing_found');
+      return { passages: [], note: NOTES.noMatch };
+    }
+
+    const passages = matches.map(({ url, title, heading, text }) => ({ url, title, heading, text }));
+    const result = { passages, note: finished ? undefined : NOTES.unfinished };
+    // Whole passages go, since a result that is cut at the cap is no longer JSON.
+    while (new TextEncoder().encode(JSON.stringify(result)).length > MAX_RESULT_BYTES) passages.pop();
+    context.cite(sourcesAmong(matches.slice(0, passages.length)));
+    return result;
+  },
+});
+
+function sourcesAmong(matches: Match[]) {
+  const floor = (matches[0]?.score ?? 0) * SOURCE_SHARE;
+  return matches
+    .filter(
+      ({ url, score }, index) => score >= floor && matches.findIndex((match) => match.url === url) === index,
+    )
+    .slice(0, MAX_SOURCES)
+    .map(({ url, title, heading }) => ({ url, title, heading: heading || undefined }));
+}
