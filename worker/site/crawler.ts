@@ -2,7 +2,7 @@ import { HOUR_MS, MINUTE_MS } from '../time.ts';
 import { CrawlError, type CrawlState, nextIn } from './crawl-state.ts';
 import { addPages, fetchRobots, fetchSitemap, fetchStart, noteFailure } from './discover.ts';
 import { type Download, download } from './download.ts';
-import { MAX_ADDRESSES, MAX_FETCHES_PER_BATCH, MAX_PAGE_BYTES, MAX_PAGES, MAX_SITEMAPS } from './limits.ts';
+import { MAX_FETCHES_PER_BATCH, MAX_PAGE_BYTES, MAX_PAGES } from './limits.ts';
 import { fingerprint, readPage } from './page.ts';
 import { type Robots, readRobots } from './robots.ts';
 import type { PageStore } from './store.ts';
@@ -27,7 +27,7 @@ export class Crawler {
   }
 
   /** Returns how long to wait before the next batch. */
-  async runBatch(rowsLeft: number): Promise<number> {
+  async run(rowsLeft: number): Promise<number> {
     const deadline = Date.now() + MAX_BATCH_MS;
     for (let steps = 0; steps < MAX_FETCHES_PER_BATCH; steps++) {
       if (this.#restMs > 0 || this.#store.rowsWritten >= rowsLeft || Date.now() > deadline) break;
@@ -65,7 +65,7 @@ export class Crawler {
     const crawl = this.#crawl;
     if (!this.#robots.allows(url)) {
       crawl.pages.visited++;
-      return this.#noteRefusal(`robots.txt forbids ${url}.`);
+      return this.#leaveOut('refusals', `robots.txt forbids ${url}.`);
     }
     const answer = await download(url, MAX_PAGE_BYTES);
     this.#restMs = this.#robots.delayMs;
@@ -83,7 +83,7 @@ export class Crawler {
     crawl.failuresInARow = 0;
     crawl.slowDowns = 0;
     if (answer.outcome === 'moved') addPages(crawl, [answer.location.href], url);
-    else if (answer.outcome === 'gone') crawl.firstMiss ??= `${url} ${answer.reason}.`;
+    else if (answer.outcome === 'gone') this.#leaveOut('misses', `${url} ${answer.reason}.`);
     else await this.#index(url, answer);
   }
 
@@ -91,10 +91,9 @@ export class Crawler {
     const crawl = this.#crawl;
     const { page, links, base } = readPage(url, answer);
     if (crawl.followsLinks) addPages(crawl, links, base);
-    if (!page) return this.#noteRefusal(`${url} is marked noindex.`);
+    if (!page) return this.#leaveOut('refusals', `${url} is marked noindex.`);
     if (page.passages.length === 0) {
-      crawl.firstMiss ??= `${url} has no text. A page that needs JavaScript to show its text cannot be read.`;
-      return;
+      return this.#leaveOut('misses', `${url} has no text. A page that needs JavaScript cannot be read.`);
     }
     const hash = await fingerprint(page);
     if (crawl.fingerprints.has(hash)) return;
@@ -102,8 +101,8 @@ export class Crawler {
     crawl.kept.add(this.#store.put(page, hash));
   }
 
-  #noteRefusal(sentence: string): void {
-    this.#crawl.refusals++;
+  #leaveOut(tally: 'misses' | 'refusals', sentence: string): void {
+    this.#crawl[tally]++;
     this.#crawl.firstMiss ??= sentence;
   }
 
@@ -126,7 +125,7 @@ export class Crawler {
       if (nextIn(crawl.pages)) return;
     }
     // A site that seems to have lost every page is more likely broken, unless it has asked us to leave.
-    if (crawl.fingerprints.size === 0 && crawl.refusals < crawl.pages.visited) {
+    if (crawl.fingerprints.size === 0 && crawl.refusals <= crawl.misses + crawl.failures) {
       const cause = crawl.firstFailure ?? crawl.firstMiss ?? 'Every page redirects away.';
       throw new CrawlError(`No page could be read. ${cause}`);
     }
@@ -140,20 +139,4 @@ export class Crawler {
   #readRobots(): Robots {
     return readRobots(new URL(this.#crawl.start).origin, this.#crawl.robotsText);
   }
-}
-
-/** What the owner should know about a crawl that has ended. */
-export function shortcomingOf({
-  kept,
-  capped,
-  failures,
-  firstFailure,
-  firstMiss,
-}: CrawlState): string | undefined {
-  if (kept.size === 0) return `No page may be indexed. ${firstMiss}`;
-  if (failures > 0)
-    return `${failures} of the site's addresses failed, and any older copy stays. ${firstFailure}`;
-  if (!capped) return;
-  const caps = `${MAX_PAGES} pages, ${MAX_ADDRESSES} addresses or ${MAX_SITEMAPS} sitemaps`;
-  return `The site has more than ${caps}, so some is left out. Point SITE_URL at a folder or a shorter sitemap.`;
 }

@@ -38,6 +38,7 @@ export async function fetchStart(crawl: CrawlState, robots: Robots): Promise<voi
     crawl.sitemaps.urls.add(start);
     crawl.start = new URL('/', start).href;
   } else {
+    crawl.startIsPage = answer?.outcome === 'ok';
     const usual = robots.sitemaps.length > 0 ? robots.sitemaps : ['/sitemap.xml'];
     addSitemaps(crawl, [...(crawl.folder === '/' ? [] : [`${crawl.folder}sitemap.xml`]), ...usual]);
   }
@@ -62,8 +63,7 @@ export async function fetchSitemap(crawl: CrawlState): Promise<void> {
   if (!url) {
     crawl.stage = 'pages';
     crawl.followsLinks = crawl.pages.urls.size === 0;
-    if (!crawl.followsLinks) return;
-    addPages(crawl, [crawl.start], crawl.start);
+    if (crawl.followsLinks || crawl.startIsPage) addPages(crawl, [crawl.start], crawl.start);
     if (crawl.pages.urls.size > 0) return;
     throw new CrawlError(`SITE_URL leads to ${crawl.start}, which is not a page below ${crawl.folder}.`);
   }

@@ -56,5 +56,5 @@ async function readUpTo(maxBytes: number, body: ReadableStream<Uint8Array>): Pro
     bytes += chunk.length;
     if (bytes >= maxBytes) break;
   }
-  return new Blob(chunks).slice(0, maxBytes).text();
+  return new TextDecoder().decode(await new Blob(chunks).slice(0, maxBytes).arrayBuffer());
 }

@@ -61,7 +61,7 @@ class HtmlReader implements Partial<Handler> {
 
     this.#nearbyId = attributes.id || (tag === 'a' && attributes.name) || this.#nearbyId;
     if (level > 0 || opensMain) this.#begin(level, place);
-    if (place.heading) this.#section.anchor ||= encodeURIComponent(this.#nearbyId.toWellFormed());
+    if (place.heading && this.#nearbyId) this.#section.anchor = encodeURIComponent(this.#nearbyId);
     if (place.link && !outer.link) this.#section.links++;
     this.#separate(tag, place);
   }

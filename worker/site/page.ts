@@ -6,6 +6,7 @@ import { readDirectives } from './robots.ts';
 
 export interface Page {
   url: string;
+  /** Empty if the page has neither a title nor a heading. */
   title: string;
   passages: PagePassage[];
 }
@@ -21,7 +22,7 @@ export function readPage(url: string, served: Served): { page?: Page; links: str
   const outline = outlineOf(url, served);
   const { index, follow } = readDirectives([served.robotsTag, ...outline.directives]);
   const firstHeading = outline.sections.find(({ level }) => level > 0)?.heading ?? '';
-  const title = oneLine(outline.title) || oneLine(firstHeading) || oneLine(new URL(url).pathname);
+  const title = oneLine(outline.title) || oneLine(firstHeading);
   return {
     page: index ? { url, title, passages: passagesOf(outline.sections) } : undefined,
     links: follow ? outline.links : [],

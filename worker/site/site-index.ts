@@ -1,9 +1,9 @@
 import { DurableObject } from 'cloudflare:workers';
 import { type Env, readSettings } from '../config/settings.ts';
-import { log, logError } from '../log.ts';
-import { DAY_MS, dayOf, HOUR_MS, secondsUntilTomorrow } from '../time.ts';
-import { CrawlError, type CrawlState, newCrawl } from './crawl-state.ts';
-import { Crawler, shortcomingOf } from './crawler.ts';
+import { log } from '../log.ts';
+import { dayOf } from '../time.ts';
+import { runBatch } from './batch.ts';
+import { type CrawlState, newCrawl } from './crawl-state.ts';
 import { MAX_ROWS_PER_DAY } from './limits.ts';
 import { type Match, PageStore } from './store.ts';
 
@@ -80,36 +80,20 @@ export class SiteIndex extends DurableObject<Env> {
     const { kv } = this.ctx.storage;
     const day = dayOf(Date.now());
     const rowsBefore = record.spent.day === day ? record.spent.rows : 0;
-    const rowsLeft = MAX_ROWS_PER_DAY - ROWS_IN_RESERVE - rowsBefore;
     const crawl = kv.get<CrawlState>(CRAWL_KEY) ?? newCrawl(record.siteUrl);
     const store = new PageStore(this.ctx.storage);
-    let status: SiteRecord['status'] = { ...record.status, state: 'idle', queued: 0 };
-    let waitMs: number;
-    try {
-      waitMs = await new Crawler(crawl, store).runBatch(rowsLeft);
-      if (crawl.stage === 'done') {
-        status = { ...status, finishedAt: Date.now(), problem: shortcomingOf(crawl) };
-        waitMs = DAY_MS;
-      } else {
-        const queued = crawl.pages.urls.size - crawl.pages.visited;
-        const isSpent = store.rowsWritten >= rowsLeft;
-        const problem = isSpent
-          ? "The crawl has used today's database writes. It goes on at 00:00 UTC."
-          : undefined;
-        status = { ...status, state: 'crawling', queued, problem };
-        if (isSpent) waitMs = secondsUntilTomorrow() * 1000;
-        kv.put(CRAWL_KEY, crawl);
-      }
-    } catch (error) {
-      if (!(error instanceof CrawlError)) logError('crawl_failed', error);
-      const cause = error instanceof CrawlError ? error.message : "The Worker's log has the cause.";
-      status = { ...status, state: 'idle', queued: 0, problem: `The last crawl failed. ${cause}` };
-      waitMs = HOUR_MS;
-    }
 
-    if (status.state === 'idle') kv.delete(CRAWL_KEY);
+    const { waitMs, ...progress } = await runBatch(
+      crawl,
+      store,
+      MAX_ROWS_PER_DAY - ROWS_IN_RESERVE - rowsBefore,
+    );
+    if (progress.state === 'idle') kv.delete(CRAWL_KEY);
+    else kv.put(CRAWL_KEY, crawl);
+
     const rows = store.rowsWritten + ROWS_PER_BATCH;
-    log('crawl_batch', { stage: crawl.stage, state: status.state, queued: status.queued, rows });
+    log('crawl_batch', { stage: crawl.stage, state: progress.state, queued: progress.queued, rows });
+    const status = { ...record.status, problem: undefined, ...progress };
     await this.#save({ ...record, status, spent: { day, rows: rowsBefore + rows } }, Date.now() + waitMs);
   }
 

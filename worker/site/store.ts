@@ -1,7 +1,7 @@
 import { migrate } from '../storage/migrate.ts';
 import type { Page } from './page.ts';
 import { matchExpression } from './query.ts';
-import { termsOf } from './terms.ts';
+import { asTokens, termsOf } from './terms.ts';
 
 /** A passage's id is its page's id times this, plus its position, so it needs no index by page. */
 const IDS_PER_PAGE = 1024;
@@ -64,7 +64,7 @@ export class PageStore {
       const { id } = this.#sql.exec<{ id: number }>(insert, url, title, hash).one();
       for (const [position, { anchor, heading, text }] of passages.entries()) {
         const passageId = id * IDS_PER_PAGE + position;
-        const terms = [title, heading, text].map((column) => termsOf(column).join(' '));
+        const terms = [title, heading, text].map((column) => asTokens(termsOf(column)));
         this.#sql.exec('INSERT INTO passages VALUES (?, ?, ?, ?)', passageId, anchor, heading, text);
         this.#sql.exec(
           'INSERT INTO terms (rowid, title, heading, text) VALUES (?, ?, ?, ?)',
@@ -90,7 +90,7 @@ export class PageStore {
        ), placed AS (
          SELECT *, row_number() OVER (PARTITION BY id / ${IDS_PER_PAGE} ORDER BY score DESC) AS place FROM best
        )
-       SELECT url, anchor, title, heading, text, score
+       SELECT url, anchor, coalesce(nullif(title, ''), url) AS title, heading, text, score
        FROM placed JOIN passages USING (id) JOIN pages ON pages.id = placed.id / ${IDS_PER_PAGE}
        WHERE place <= ${MAX_MATCHES_PER_PAGE} ORDER BY score DESC LIMIT ${MAX_MATCHES}`,
       expression,

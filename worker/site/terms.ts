@@ -1,5 +1,6 @@
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
 const UNSPACED_RUN = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]+/gu;
+const CJK_CHARACTER = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}]/gu;
 const ACCENT_OR_SOFT_HYPHEN = /[\u0300-\u036f]|\u00ad/g;
 
 /** Letters that Unicode does not split into a base and an accent. */
@@ -19,7 +20,15 @@ export function termsOf(text: string): string[] {
   return plain.replace(UNSPACED_RUN, spaceOut).match(WORD) ?? [];
 }
 
-/** FTS5 would take a whole Chinese or Japanese sentence for one word. */
+/**
+ * Words as FTS5 sees them. Chinese and Japanese go in character by character, and a query's word is a
+ * phrase of those. So カード is found in クレジットカード, however the two were segmented.
+ */
+export function asTokens(terms: string[]): string {
+  return terms.join(' ').replace(CJK_CHARACTER, ' $& ');
+}
+
+/** These scripts put no spaces between words. */
 function spaceOut(run: string): string {
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
   return ` ${Array.from(segmenter.segment(run), ({ segment }) => segment).join(' ')} `;
