@@ -2,10 +2,7 @@ import { type Handler, Parser } from 'htmlparser2';
 import { CRAWLER_NAME } from './download.ts';
 import { type Attributes, BLOCKS, isFurniture, isMain } from './html-roles.ts';
 import type { Outline, Section } from './outline.ts';
-
-/** A section with this many links, and little else, is a menu or a table of contents. */
-const MENU_LINKS = 5;
-const MENU_LINK_SHARE = 0.8;
+import { SectionText } from './section-text.ts';
 
 /** What an element inherits from those around it. */
 interface Place {
@@ -18,11 +15,9 @@ interface Place {
   preformatted?: boolean;
 }
 
-interface Draft extends Section {
+interface Draft extends Omit<Section, 'text'> {
   main: boolean;
-  links: number;
-  letters: number;
-  linkedLetters: number;
+  body: SectionText;
 }
 
 export function outlineHtml(html: string): Outline {
@@ -62,7 +57,7 @@ class HtmlReader implements Partial<Handler> {
     this.#nearbyId = attributes.id || (tag === 'a' && attributes.name) || this.#nearbyId;
     if (level > 0 || opensMain) this.#begin(level, place);
     if (place.heading && this.#nearbyId) this.#section.anchor = encodeURIComponent(this.#nearbyId);
-    if (place.link && !outer.link) this.#section.links++;
+    if (place.link && !outer.link) this.#section.body.links++;
     this.#separate(tag, place);
   }
 
@@ -70,15 +65,9 @@ class HtmlReader implements Partial<Handler> {
     const place = this.#places.at(-1) ?? {};
     if (place.title) this.#title += text;
     if (place.skipped) return;
-    const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
-    if (letters > 0) this.#nearbyId = '';
-    if (place.heading) {
-      this.#section.heading += text;
-      return;
-    }
-    this.#section.text += place.preformatted ? text : text.replace(/\s+/g, ' ');
-    this.#section.letters += letters;
-    if (place.link) this.#section.linkedLetters += letters;
+    if (text.trim()) this.#nearbyId = '';
+    if (place.heading) this.#section.heading += text;
+    else this.#section.body.add(place.preformatted ? text : text.replace(/\s+/g, ' '), place.link);
   }
 
   onclosetag(tag: string): void {
@@ -89,16 +78,13 @@ class HtmlReader implements Partial<Handler> {
   }
 
   outline(): Outline {
-    const hasMain = this.#sections.some(({ main, letters }) => main && letters > 0);
+    const hasMain = this.#sections.some(({ main, body }) => main && body.hasWords());
     const sections = this.#sections
-      .filter((section) => (section.main || !hasMain) && !isMenu(section))
-      .map(({ level, heading, anchor, text }) => ({
-        level,
-        heading,
-        anchor: anchor || textFragment(heading),
-        // Between two blocks, the source's indentation has left a single space.
-        text: text.replace(/\n(?: ?\n)*(?: (?! ))?/g, '\n'),
-      }));
+      .filter(({ main }) => main || !hasMain)
+      .flatMap(({ level, heading, anchor, body }) => {
+        const text = body.withoutMenu();
+        return text === undefined ? [] : { level, heading, anchor: anchor || textFragment(heading), text };
+      });
     return {
       title: this.#title,
       sections,
@@ -122,17 +108,15 @@ class HtmlReader implements Partial<Handler> {
   }
 
   #separate(tag: string, { heading }: Place): void {
-    if (BLOCKS.has(tag)) this.#section[heading ? 'heading' : 'text'] += '\n';
-    else if (tag === 'td' || tag === 'th') this.#section.text += ' | ';
+    if (tag === 'td' || tag === 'th') this.#section.body.add(' | ');
+    if (!BLOCKS.has(tag)) return;
+    if (heading) this.#section.heading += ' ';
+    else this.#section.body.endBlock();
   }
 }
 
 function newDraft(level: number, main: boolean): Draft {
-  return { level, main, heading: '', anchor: '', text: '', links: 0, letters: 0, linkedLetters: 0 };
-}
-
-function isMenu({ links, letters, linkedLetters }: Draft): boolean {
-  return links >= MENU_LINKS && linkedLetters > letters * MENU_LINK_SHARE;
+  return { level, main, heading: '', anchor: '', body: new SectionText() };
 }
 
 /** Browsers can scroll to a heading that has no id, by its words. A hyphen is syntax there. */

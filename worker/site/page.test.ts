@@ -50,6 +50,12 @@ describe('HTML', () => {
     expect(links).toHaveLength(5);
   });
 
+  test('a paragraph above a long list of links is kept', () => {
+    const intro = 'Every lamp below comes with a five-year warranty.';
+    const list = '<li><a href="/lamp">A brass reading lamp</a></li>'.repeat(30);
+    expect(texts(`<h1>Lamps</h1><p>${intro}</p><ul>${list}</ul>`)).toEqual([intro]);
+  });
+
   test('cells, list items and code keep their bounds', () => {
     const html = '<table><tr><td>S<td>5</tr></table><ul><li>One<li>Two</ul><pre>if a:\n    b</pre>';
     expect(texts(html)).toEqual(['| S | 5\nOne\nTwo\nif a:\n    b']);
