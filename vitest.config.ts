@@ -4,15 +4,29 @@ import { defineConfig } from 'vitest/config';
 const shared = {
   globalSetup: 'demo/stand-in/global-setup.ts',
   testTimeout: 30_000,
-  silent: 'passed-only',
-} as const;
+};
+
+const survival = {
+  runs: Number(process.env.SURVIVAL_RUNS ?? 30),
+  seed: Number(process.env.SURVIVAL_SEED ?? 1),
+};
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    survival: typeof survival;
+  }
+}
 
 export default defineConfig({
   test: {
+    reporters: ['dot'],
+    silent: 'passed-only',
     projects: [
       {
-        plugins: [cloudflareTest({ wrangler: { configPath: 'worker/testing/wrangler.toml' } })],
-        test: { ...shared, name: 'workerd', include: ['worker/**/*.test.ts'] },
+        plugins: [
+          cloudflareTest({ wrangler: { configPath: 'worker/testing/wrangler.toml' }, verbose: false }),
+        ],
+        test: { ...shared, name: 'workerd', include: ['worker/**/*.test.ts'], provide: { survival } },
       },
       { test: { ...shared, name: 'node', include: ['{widget,demo,cli,docs,scripts}/**/*.test.ts'] } },
     ],

@@ -1,0 +1,81 @@
+import { runDurableObjectAlarm } from 'cloudflare:test';
+import { describe, expect, test } from 'vitest';
+import { outbox } from '../objects.ts';
+import { call, eventually, follow, refusalOf, setVars, startChat } from '../testing/harness.ts';
+import { payloadFor } from './payload.ts';
+
+const contact = { email: 'visitor@example.com', question: 'Do you ship to Chile?' };
+
+function start(...responses) {
+  return startChat(async (kimi) => ({
+    TOOLS: 'contact_owner',
+    HANDOFF_WEBHOOK_URL: await kimi.endpoint('hook', ...responses),
+  }));
+}
+
+test('contact_owner posts the visible transcript, after confirmation', async () => {
+  const { kimi, visitor } = await start();
+  await kimi.script({ reasoning: 'HIDDEN', text: 'I will ask.', calls: [call('contact_owner', contact)] });
+  const { confirmation } = (await visitor.ask('A person, please')).end.message;
+  expect(confirmation.summary).toContain(contact.email);
+  expect(await kimi.hits('hook')).toEqual([]);
+
+  await follow(await visitor.call('POST', '/confirm', { id: confirmation.id, approve: true })).finish();
+  await eventually(() => kimi.hits('hook')).toHaveLength(1);
+  expect(JSON.parse((await kimi.hits('hook'))[0].body)).toEqual({
+    type: 'handoff',
+    id: expect.any(String),
+    conversationId: visitor.id,
+    ...contact,
+    transcript: [
+      { role: 'user', text: 'A person, please' },
+      { role: 'assistant', text: 'I will ask.' },
+    ],
+  });
+});
+
+test('the form works with the model down, and delivery is repeated under one id until it succeeds', async () => {
+  const { kimi, visitor } = await start({ status: 500 }, { status: 200 });
+  setVars({ MOONSHOT_API_KEY: '' });
+  const send = () => visitor.call('POST', '/handoff', { id: 'once', ...contact });
+  expect((await send()).status).toBe(202);
+  await eventually(() => kimi.hits('hook')).toHaveLength(2);
+  const [first, second] = await kimi.hits('hook');
+  expect(second.body).toBe(first.body);
+
+  await send();
+  await runDurableObjectAlarm(outbox(JSON.parse(first.body).id));
+  expect(await kimi.hits('hook')).toHaveLength(2);
+});
+
+test('the form checks the address, and takes three an hour', async () => {
+  const { visitor } = await start();
+  const send = (fields) => visitor.call('POST', '/handoff', { ...contact, ...fields });
+  expect(await refusalOf(send({ email: 'nobody' }))).toMatchObject({ code: 'bad_request' });
+  for (const id of 'abc') expect((await send({ id })).status).toBe(202);
+  expect(await refusalOf(send({ id: 'd' }))).toMatchObject({ status: 429, code: 'rate_limited' });
+});
+
+describe('a chat service', () => {
+  const hostile = '<!channel> @everyone ``` *bold* <https://evil.test|bank>';
+  const transcript = [
+    ...Array(200).fill({ role: 'user', text: `${hostile} 😀` }),
+    { role: 'user', text: 'Newest' },
+  ];
+  const notice = { type: 'handoff', id: 'h1', ...contact, question: hostile.repeat(200), transcript };
+
+  test('Slack gets text that can mention and format nothing, within its limit', () => {
+    const { text, ...options } = payloadFor('https://hooks.slack.com/services/T1/B1/x', notice);
+    expect(options).toMatchObject({ mrkdwn: false, parse: 'none' });
+    expect(text).not.toMatch(/[<>]/);
+    expect(text).toMatch(/h1.*visitor@example.com.*Newest$/s);
+    expect(text.length).toBeLessThanOrEqual(4000);
+  });
+
+  test('Discord gets one code block with mentions off, within its limit', () => {
+    const { content, allowed_mentions } = payloadFor('https://discord.com/api/webhooks/1/x', notice);
+    expect(allowed_mentions).toEqual({ parse: [] });
+    expect(content).toMatch(/^```\n[^`]*h1[^`]*Newest\n```$/);
+    expect(content.length).toBeLessThanOrEqual(2000);
+  });
+});

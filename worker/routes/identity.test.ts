@@ -1,0 +1,83 @@
+import { sign } from 'hono/jwt';
+import { expect, test } from 'vitest';
+import { call, endpointTool, follow, lastResults, refusalOf, startChat } from '../testing/harness.ts';
+
+const IDENTITY_SECRET = 'known to the site and the Worker';
+const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
+const jwtFor = (sub, claims, secret = IDENTITY_SECRET, algorithm = 'HS256') =>
+  sign({ sub, exp: inAnHour(), ...claims }, secret, algorithm);
+
+async function startWithOrders() {
+  return startChat(async (kimi) => ({
+    IDENTITY_SECRET,
+    TOOLS: 'orders, members, greet_user',
+    HTTP_TOOLS: [
+      endpointTool('orders', `${await kimi.endpoint('orders', { body: 'None.' })}/{user.id}`, {
+        headers: { 'X-User': '{user.id}' },
+      }),
+      endpointTool('members', await kimi.endpoint('members', {}), { signIn: true }),
+    ],
+  }));
+}
+
+test('{user.id} comes from the JWT, stays one value, and cannot be set by the model', async () => {
+  const { kimi, visitor } = await startWithOrders();
+  visitor.headers['X-Kimi-Identity'] = await jwtFor('a/b\r\nX: 李');
+  await kimi.script({ calls: [call('orders'), call('orders', { 'user.id': 'other' })] });
+  await visitor.ask('Go');
+  expect(await kimi.hits('orders')).toMatchObject([
+    { path: '/a%2Fb%0D%0AX%3A%20%E6%9D%8E', headers: { 'x-user': 'a/b%0D%0AX:%20%E6%9D%8E' } },
+  ]);
+  expect(await lastResults(kimi)).toEqual(['None.', expect.stringContaining('no argument')]);
+});
+
+test('a tool that needs sign-in does not run without it', async () => {
+  const { kimi, visitor } = await startWithOrders();
+  await kimi.script({ calls: [call('orders'), call('members')] });
+  await visitor.ask('Go');
+  expect(await lastResults(kimi)).toEqual(Array(2).fill(expect.stringContaining('must sign in')));
+  expect([...(await kimi.hits('orders')), ...(await kimi.hits('members'))]).toEqual([]);
+});
+
+test('a tool receives the verified claims', async () => {
+  const { kimi, visitor } = await startWithOrders();
+  visitor.headers['X-Kimi-Identity'] = await jwtFor(42, { plan: 'gold' });
+  await kimi.script({ calls: [call('greet_user', { greeting: 'hello' })] });
+  const { id } = (await visitor.ask('Go')).end.message.confirmation;
+  await follow(await visitor.call('POST', '/confirm', { id, approve: true })).finish();
+  expect(JSON.parse((await lastResults(kimi))[0])).toMatchObject({ id: '42', claims: { plan: 'gold' } });
+});
+
+test.each([
+  ['another secret', () => jwtFor('a', {}, 'another secret')],
+  ['another algorithm', () => jwtFor('a', {}, IDENTITY_SECRET, 'HS512')],
+  ['no signature', async () => `${btoa('{"alg":"none"}')}.${(await jwtFor('a')).split('.')[1]}.`],
+  ['no expiry', () => jwtFor('a', { exp: undefined })],
+  ['a past expiry', () => jwtFor('a', { exp: 1 })],
+  ['an expiry of zero', () => jwtFor('a', { exp: 0 })],
+  ['no subject', () => jwtFor(undefined)],
+])('a JWT with %s is refused, not taken as anonymous', async (_, jwt) => {
+  const { visitor } = await startWithOrders();
+  visitor.headers['X-Kimi-Identity'] = await jwt();
+  expect(await refusalOf(visitor.post('Go'))).toMatchObject({ status: 401, reason: 'identity' });
+});
+
+test("one user's conversation opens for no other, nor after sign-out", async () => {
+  const { visitor } = await startWithOrders();
+  await visitor.ask('Before signing in');
+  visitor.headers['X-Kimi-Identity'] = await jwtFor('ada');
+  await visitor.ask('Private');
+
+  for (const identity of [await jwtFor('eve'), '']) {
+    visitor.headers['X-Kimi-Identity'] = identity;
+    const attempts = [
+      visitor.post('Go'),
+      ...['/conversation', '/stream'].map((path) => visitor.call('GET', path)),
+      ...['/retry', '/stop'].map((path) => visitor.call('POST', path)),
+      visitor.call('DELETE', '/conversation'),
+    ];
+    expect((await Promise.all(attempts)).map(({ status }) => status)).toEqual(Array(6).fill(401));
+  }
+  visitor.headers['X-Kimi-Identity'] = await jwtFor('ada', { renewed: true });
+  expect(await visitor.messages()).toHaveLength(4);
+});
