@@ -1,0 +1,25 @@
+import { convertV4MiniflareOptions, Miniflare, type V4MiniflareOptions } from 'miniflare';
+import { unstable_getMiniflareWorkerOptions } from 'wrangler';
+import { BUNDLE_FOLDER } from './bundle.ts';
+
+/** The built Worker on workerd, as wrangler.toml configures it, with these vars in place of the developer's. */
+export async function startWorker(
+  vars: Record<string, unknown>,
+  overrides: Partial<V4MiniflareOptions> = {},
+) {
+  const { workerOptions } = unstable_getMiniflareWorkerOptions('wrangler.toml');
+  const logs: string[] = [];
+  const runtime = new Miniflare(
+    convertV4MiniflareOptions({
+      ...workerOptions,
+      name: 'kimi-chat',
+      modules: [{ type: 'ESModule', path: `${BUNDLE_FOLDER}/index.js` }],
+      bindings: vars,
+      host: '127.0.0.1',
+      cf: false,
+      handleStructuredLogs: ({ message }) => void logs.push(message),
+      ...overrides,
+    } as V4MiniflareOptions),
+  );
+  return { url: (await runtime.ready).origin, logs, runtime };
+}

@@ -1,0 +1,25 @@
+// How the launcher and the panel talk. After a deploy an old launcher meets a new panel, so only add to it.
+import type { Options } from './options.ts';
+import type { Identity, KimiChatDetails, KimiChatMethods } from './public.ts';
+
+export interface Host {
+  element: HTMLElement;
+  /** Inside the shadow root. It holds the launcher, and the theme's variables. */
+  root: HTMLElement;
+  launcher: HTMLElement;
+  options: Options;
+  identity?: Identity;
+  /** The key under which this tab remembers its panel. */
+  tabKey: string;
+  emit<Name extends keyof KimiChatDetails>(name: Name, detail?: KimiChatDetails[Name]): void;
+  warn(problem: string): void;
+}
+
+export interface Panel extends Omit<KimiChatMethods, 'identify'> {
+  /** The host's options or identity have changed, or its element has entered or left the page. */
+  update(): void;
+}
+
+export interface PanelModule {
+  mount(host: Host): Panel;
+}

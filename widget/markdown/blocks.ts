@@ -1,0 +1,45 @@
+import type { Token } from 'marked';
+import { lex } from './lexer.ts';
+import { mend } from './mend.ts';
+import { type Context, type Tree, toTrees } from './tree.ts';
+
+export interface Blocks {
+  /** Blocks that more text cannot change. */
+  finished: Tree[];
+  /** How much of the source those take. */
+  finishedLength: number;
+  unfinished: Tree[];
+}
+
+/** The lexer's time grows with the square of a run of delimiters, and its depth with their nesting. */
+const PATHOLOGICAL = /(?:[>[(*`] ?){400}/;
+
+export function parseWhole(source: string, context: Context): Tree[] {
+  return toTrees(lexOrPlain(source), context);
+}
+
+/** Parses the end of an answer that is still being written. */
+export function parseTail(source: string, context: Context): Blocks {
+  const tokens = lexOrPlain(mend(source));
+  const blocks = tokens.filter(({ type }) => type !== 'space');
+  // A block is finished once the next has a whole line: until then, "2" may yet become "2. ".
+  const firstOpen = blocks.at(blocks.at(-1)?.raw.includes('\n') ? -1 : -2);
+  const closed = tokens.slice(0, firstOpen ? tokens.indexOf(firstOpen) : 0);
+  const raw = closed.map((token) => token.raw).join('');
+  // The lexer drops carriage returns and repeated link definitions, and offsets then no longer add up.
+  const count = source.startsWith(raw) ? closed.length : 0;
+  return {
+    finished: toTrees(tokens.slice(0, count), context),
+    finishedLength: count && raw.length,
+    unfinished: toTrees(tokens.slice(count), context),
+  };
+}
+
+function lexOrPlain(source: string): Token[] {
+  try {
+    if (!PATHOLOGICAL.test(source)) return lex(source);
+  } catch {
+    // Nested too deeply.
+  }
+  return [{ type: 'plain', raw: source }];
+}

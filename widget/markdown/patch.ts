@@ -1,0 +1,40 @@
+import type { Tree } from './tree.ts';
+
+/**
+ * Makes `node` and its later siblings, which show `shown`, show `wanted`. Text grows by `appendData`,
+ * which leaves a selection alone. A virtual DOM would assign to the text, and collapse the selection.
+ */
+export function patch(parent: Node, first: ChildNode | null, shown: Tree[], wanted: Tree[]): void {
+  let node = first;
+  for (const [position, tree] of wanted.entries()) {
+    const next = node?.nextSibling ?? null;
+    if (!node) parent.appendChild(create(tree));
+    else if (!update(node, shown[position], tree)) node.replaceWith(create(tree));
+    node = next;
+  }
+  while (node) {
+    const next = node.nextSibling;
+    node.remove();
+    node = next;
+  }
+}
+
+function update(node: ChildNode, shown: Tree | undefined, wanted: Tree): boolean {
+  if (typeof shown === 'string' && typeof wanted === 'string') {
+    if (!wanted.startsWith(shown)) return false;
+    if (wanted !== shown) (node as Text).appendData(wanted.slice(shown.length));
+    return true;
+  }
+  if (typeof shown !== 'object' || typeof wanted !== 'object' || shown.tag !== wanted.tag) return false;
+  if (JSON.stringify(shown.attributes) !== JSON.stringify(wanted.attributes)) return false;
+  patch(node, node.firstChild, shown.children, wanted.children);
+  return true;
+}
+
+function create(tree: Tree): Node {
+  if (typeof tree === 'string') return new Text(tree);
+  const element = document.createElement(tree.tag);
+  for (const [name, value] of Object.entries(tree.attributes)) element.setAttribute(name, value);
+  for (const child of tree.children) element.append(create(child));
+  return element;
+}

@@ -1,0 +1,50 @@
+import { effect } from '@preact/signals';
+import type { Host } from '../host.ts';
+import type { Conversation, Question } from './conversation.ts';
+import type { createFrame } from './frame.ts';
+import { createSlot } from './storage.ts';
+
+/** Stored in visitors' browsers: a change needs a migration. */
+interface TabState {
+  open?: boolean;
+  enlarged?: boolean;
+  unread?: boolean;
+  awaiting?: boolean;
+  draft?: string;
+  unsent?: Question;
+}
+
+/** Carries the panel from one page of the site to the next. Returns a function that stops it. */
+export function rememberInTab(host: Host, frame: ReturnType<typeof createFrame>, conversation: Conversation) {
+  const { storage, mode } = host.options;
+  const slot = createSlot<TabState>(
+    host.tabKey,
+    storage === 'none' || mode === 'inline' ? 'none' : 'session',
+  );
+  const saved = slot.read() ?? {};
+
+  frame.isEnlarged.value = saved.enlarged ?? false;
+  frame.isUnread.value = saved.unread ?? false;
+  conversation.awaiting.value = saved.awaiting ?? false;
+  conversation.draft.value = saved.draft ?? '';
+  // On a phone the panel would hide the page that the visitor has just gone to.
+  if (saved.open === undefined ? host.options.open : saved.open && !frame.isSmall.value) frame.show();
+  // Its id makes sending it again harmless.
+  if (saved.unsent) conversation.ask(saved.unsent.text, saved.unsent.id);
+
+  let wasOpen = saved.open !== undefined;
+  return effect(() => {
+    const open = frame.isOpen.value;
+    const state: TabState = {
+      open,
+      unread: frame.isUnread.value,
+      awaiting: conversation.awaiting.value,
+      draft: conversation.draft.value,
+      unsent: conversation.unsent.value,
+    };
+    wasOpen ||= open;
+    // Anything stored makes the next page load the panel. A visitor who closed it overrules `open`.
+    const worthKeeping = Object.values(state).some(Boolean) || (wasOpen && host.options.open);
+    slot.write(worthKeeping ? { ...state, enlarged: frame.isEnlarged.value } : undefined);
+  });
+}

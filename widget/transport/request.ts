@@ -1,0 +1,53 @@
+import type { ErrorBody } from '../../shared/errors.ts';
+import { IDENTITY_HEADER } from '../../shared/protocol.ts';
+
+/** The widget's own code for a Worker that it cannot reach. */
+export const OFFLINE = 'offline';
+
+const RESPONSE_TIMEOUT_MS = 20_000;
+
+export type Route = `${'GET' | 'POST'} /${string}`;
+
+export class ChatError extends Error {
+  readonly code: string;
+  readonly reason: string | undefined;
+
+  constructor({ code, message, reason }: { code: string; message?: string; reason?: string }) {
+    super(message);
+    this.code = code;
+    this.reason = reason;
+  }
+}
+
+/** Anything that is not the Worker's own refusal counts as a lost connection. */
+export function asChatError(thrown: unknown): ChatError {
+  return thrown instanceof ChatError ? thrown : new ChatError({ code: OFFLINE });
+}
+
+export interface Call {
+  token?: string;
+  jwt?: string;
+  body?: object;
+  signal?: AbortSignal;
+}
+
+export async function request(endpoint: string, route: Route, { token, jwt, body, signal }: Call = {}) {
+  const [method, path] = route.split(' ');
+  const headers = new Headers();
+  if (token) headers.set('Authorization', `Bearer ${token}`);
+  if (jwt) headers.set(IDENTITY_HEADER, jwt);
+  if (body) headers.set('Content-Type', 'application/json');
+
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), RESPONSE_TIMEOUT_MS);
+  const response = await fetch(`${endpoint.replace(/(\/api)?\/*$/, '')}/api${path}`, {
+    method,
+    headers,
+    body: JSON.stringify(body),
+    credentials: 'omit',
+    signal: AbortSignal.any(signal ? [signal, timeout.signal] : [timeout.signal]),
+  }).finally(() => clearTimeout(timer));
+  if (response.ok) return response;
+  const { error }: ErrorBody = await response.json();
+  throw new ChatError(error);
+}

@@ -1,0 +1,37 @@
+import type { Message } from '../../shared/protocol.ts';
+import { Actions } from './actions.tsx';
+import { Activity } from './activity.tsx';
+import { AnswerText } from './answer-text.tsx';
+import { ConfirmationCard } from './confirmation.tsx';
+import { useChat, useStrings } from './context.ts';
+import { Notice } from './notice.tsx';
+import { Sources } from './sources.tsx';
+
+export function Answer({ message, isLast }: { message: Message; isLast: boolean }) {
+  const { conversation } = useChat();
+  const strings = useStrings();
+  const { status, error, sources, confirmation, truncated } = message;
+
+  return (
+    <div class="answer">
+      <span class="unseen">{strings.subtitle}</span>
+      <AnswerText text={message.text} running={status === 'running'} />
+      {status === 'running' && <Activity />}
+      {confirmation && <ConfirmationCard {...confirmation} />}
+      {(truncated || status === 'stopped') && (
+        <p class="note">{truncated ? strings.truncated : strings.stopped}</p>
+      )}
+      {sources && <Sources sources={sources} />}
+      {error && (
+        <Notice
+          code={error.code}
+          retry={isLast && error.retryable ? conversation.retry : undefined}
+          offersHelp={isLast && !conversation.problem.value}
+        />
+      )}
+      {(status === 'done' || status === 'stopped') && (
+        <Actions key={message.id} message={message} isLast={isLast} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { useSignalEffect } from '@preact/signals';
+import type { Chat } from '../state/chat.ts';
+import { Announcer } from './announcer.tsx';
+import { ChatContext } from './context.ts';
+import { Panel } from './panel.tsx';
+
+export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
+  const { isOpen, isUnread } = chat.frame;
+
+  useSignalEffect(() => {
+    launcher.ariaExpanded = String(isOpen.value);
+    launcher.classList.toggle('unread', isUnread.value);
+    launcher.title = isUnread.value ? chat.strings.value.unread : '';
+  });
+
+  return (
+    <ChatContext.Provider value={chat}>
+      {chat.started.value && !chat.loading.value && <Panel />}
+      <Announcer />
+    </ChatContext.Provider>
+  );
+}

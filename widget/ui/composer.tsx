@@ -1,0 +1,72 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { useChat, useStrings } from './context.ts';
+import { Icon } from './icon.tsx';
+
+const COUNTER_FROM = 0.9 * TEXT_LIMITS.message;
+/** Safari reports the Enter that ends a composition only by this. */
+const IME_KEY_CODE = 229;
+
+export function Composer() {
+  const { conversation, frame } = useChat();
+  const strings = useStrings();
+  const input = useRef<HTMLTextAreaElement>(null);
+  const draft = conversation.draft.value;
+  const running = conversation.running.value;
+  const focusRequests = frame.focusRequests.value;
+
+  useLayoutEffect(() => {
+    if (focusRequests === 0) return;
+    // After the panel has been unhidden, in the same render. On a touch screen the input would raise the keyboard.
+    queueMicrotask(() => {
+      const touch = matchMedia('(pointer: coarse)').matches;
+      (touch ? input.current?.closest<HTMLElement>('.panel') : input.current)?.focus({ preventScroll: true });
+    });
+  }, [focusRequests]);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' || event.shiftKey || event.isComposing || event.keyCode === IME_KEY_CODE)
+      return;
+    event.preventDefault();
+    conversation.submit();
+  }
+
+  function onButtonClick({ detail: clicks }: MouseEvent) {
+    // The second half of a double click on Send would land on Stop.
+    if (running && clicks < 2) void conversation.stop();
+    else conversation.submit();
+    input.current?.focus({ preventScroll: true });
+  }
+
+  return (
+    <div class="composer">
+      <div class="field" data-text={draft}>
+        <textarea
+          ref={input}
+          part="input"
+          rows={1}
+          dir={draft ? 'auto' : undefined}
+          enterkeyhint="send"
+          aria-label={strings.message}
+          placeholder={strings.placeholder}
+          value={draft}
+          onInput={({ currentTarget }) => (conversation.draft.value = currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      {draft.length > COUNTER_FROM && (
+        <span class="counter">{`${draft.length} / ${TEXT_LIMITS.message}`}</span>
+      )}
+      <button
+        type="button"
+        class="submit"
+        part={running ? 'stop' : 'send'}
+        aria-label={running ? strings.stop : strings.send}
+        aria-disabled={!running && !draft.trim()}
+        onClick={onButtonClick}
+      >
+        <Icon name={running ? 'stop' : 'up'} />
+      </button>
+    </div>
+  );
+}

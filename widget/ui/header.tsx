@@ -1,0 +1,41 @@
+import { useChat, useStrings } from './context.ts';
+import { Icon, IconButton } from './icon.tsx';
+
+export function Header() {
+  const { frame, conversation, isInline, options } = useChat();
+  const strings = useStrings();
+  const { logo } = options.value;
+  const { isEnlarged } = frame;
+
+  function startOver() {
+    conversation.reset();
+    frame.focus();
+  }
+
+  return (
+    <div class="header" part="header">
+      {logo ? (
+        <img class="avatar" src={logo} alt="" />
+      ) : (
+        <span class="avatar">
+          <Icon name="spark" />
+        </span>
+      )}
+      <div class="names">
+        <h2 dir="auto">{strings.title}</h2>
+        <p>{strings.subtitle}</p>
+      </div>
+      {conversation.messages.value.length > 0 && (
+        <IconButton icon="compose" label={strings.newConversation} onClick={startOver} />
+      )}
+      {!isInline.value && !frame.isSmall.value && (
+        <IconButton
+          icon={isEnlarged.value ? 'shrink' : 'enlarge'}
+          label={isEnlarged.value ? strings.shrink : strings.enlarge}
+          onClick={() => (isEnlarged.value = !isEnlarged.value)}
+        />
+      )}
+      {!isInline.value && <IconButton icon="close" label={strings.close} onClick={frame.close} />}
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+const PATHS = {
+  spark: 'M12 3q1.5 7.5 9 9-7.5 1.5-9 9-1.5-7.5-9-9 7.5-1.5 9-9z',
+  compose: 'M11 5H7a3 3 0 0 0-3 3v9a3 3 0 0 0 3 3h9a3 3 0 0 0 3-3v-4M10 14l1-4 7-7 3 3-7 7z',
+  enlarge: 'M14 5h5v5M10 19H5v-5M19 5l-5 5M5 19l5-5',
+  shrink: 'M14 5v5h5M10 19v-5H5M14 10l6-6M10 14l-6 6',
+  close: 'M6 6l12 12M18 6 6 18',
+  up: 'M12 19V5M6 11l6-6 6 6',
+  down: 'M12 5v14M6 13l6 6 6-6',
+  stop: 'M8 8h8v8H8z',
+  copy: 'M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15q-1 0-1-2V6q0-2 2-2h7q2 0 2 1',
+  check: 'M5 13l4 4L19 7',
+  retry: 'M19 5v5h-5M19 10a7.5 7.5 0 1 0-.5 6',
+  thumb: 'M8 11l4-7q3 0 2 6h4q2.5 0 2 2.5l-1.3 5.5q-.5 2-2.5 2H4v-9h4v9',
+  page: 'M13 3H8Q6 3 6 5v14q0 2 2 2h9q2 0 2-2V9zv6h6',
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class={`icon ${name}`} viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  class?: string;
+  pressed?: boolean;
+  onClick(): void;
+}
+
+export function IconButton({ icon, label, pressed, onClick, class: extra = '' }: IconButtonProps) {
+  return (
+    <button
+      type="button"
+      class={`icon-button ${extra}`}
+      title={label}
+      aria-label={label}
+      aria-pressed={pressed}
+      onClick={onClick}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}

@@ -1,0 +1,63 @@
+import { useSignalEffect } from '@preact/signals';
+import { Answer } from './answer.tsx';
+import { useChat, useStrings } from './context.ts';
+import { IconButton } from './icon.tsx';
+import { Notice } from './notice.tsx';
+import { useFollowEnd } from './use-follow-end.ts';
+import { Welcome } from './welcome.tsx';
+
+export function Log() {
+  const { conversation, frame } = useChat();
+  const strings = useStrings();
+  const { scroller, isAway, toEnd } = useFollowEnd();
+  const messages = conversation.messages.value;
+  const problem = conversation.problem.value;
+
+  useSignalEffect(() => {
+    if (conversation.unsent.value || conversation.problem.value) toEnd();
+  });
+
+  return (
+    <div class="log-frame">
+      <div
+        ref={scroller}
+        class="log"
+        part="log"
+        role="log"
+        aria-live="off"
+        aria-label={strings.conversation}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it.
+        tabIndex={0}
+      >
+        <div class={`messages ${messages.length === 0 ? 'empty' : ''}`}>
+          <Welcome />
+          {/* Keyed by place: an answer is on show before the Worker has given it an id. */}
+          {messages.map((message, place) =>
+            message.role === 'user' ? (
+              <div key={place} class="question">
+                <span class="unseen">{strings.you}</span>
+                <div part="message user" dir="auto">
+                  {message.text}
+                </div>
+              </div>
+            ) : (
+              <Answer key={place} message={message} isLast={place === messages.length - 1} />
+            ),
+          )}
+          {problem && <Notice {...problem} role="alert" offersHelp />}
+        </div>
+      </div>
+      {isAway.value && (
+        <IconButton
+          icon="down"
+          class="to-end"
+          label={strings.latest}
+          onClick={() => {
+            toEnd();
+            frame.focus();
+          }}
+        />
+      )}
+    </div>
+  );
+}

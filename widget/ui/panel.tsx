@@ -1,0 +1,91 @@
+import type { TargetedKeyboardEvent } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { Composer } from './composer.tsx';
+import { useChat, useStrings } from './context.ts';
+import { Header } from './header.tsx';
+import { Log } from './log.tsx';
+
+const FOCUSABLE = 'a[href], button, input, textarea, [tabindex="0"]';
+
+export function Panel() {
+  const { frame, isInline, theme, language, options } = useChat();
+  const { title, disclaimer, privacy } = useStrings();
+  const panel = useRef<HTMLDivElement>(null);
+  const inline = isInline.value;
+  const fullScreen = frame.isSmall.value && !inline;
+  const { privacyUrl, hideLauncher } = options.value;
+  const shape = inline ? 'inline' : fullScreen ? 'full' : frame.isEnlarged.value ? 'enlarged' : '';
+
+  useEffect(() => (fullScreen && panel.current ? fitAboveKeyboard(panel.current) : undefined), [fullScreen]);
+
+  function onKeyDown(event: TargetedKeyboardEvent<HTMLElement>) {
+    keepFromPage(event);
+    if (event.key === 'Escape' && !event.isComposing) frame.close();
+    if (event.key === 'Tab' && fullScreen) keepFocusInside(event);
+  }
+
+  function onClick({ target }: MouseEvent) {
+    // The panel would cover the place that the link leads to.
+    if (fullScreen && (target as Element).closest('a[href^="http"]:not([target])')) frame.close();
+  }
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useAriaPropsSupportedByRole: the role is computed.
+    <div
+      ref={panel}
+      part="panel"
+      class={`panel ${shape} ${theme.value} ${hideLauncher ? 'alone' : ''}`}
+      role={inline ? 'region' : 'dialog'}
+      aria-label={title}
+      aria-modal={fullScreen || undefined}
+      lang={language.value}
+      dir={language.value === 'ar' ? 'rtl' : 'ltr'}
+      hidden={!frame.isOpen.value}
+      tabIndex={-1}
+      onKeyDown={onKeyDown}
+      onKeyUp={keepFromPage}
+      onKeyPress={keepFromPage}
+      onClick={onClick}
+    >
+      <Header />
+      <Log />
+      <slot name="challenge" />
+      <Composer />
+      <p class="small-print">
+        {disclaimer}{' '}
+        {privacyUrl && (
+          <a href={privacyUrl} target="_blank" rel="noopener">
+            {privacy}
+          </a>
+        )}
+      </p>
+    </div>
+  );
+}
+
+/** From outside a shadow root, typing looks like keys pressed on a plain element, and fires the page's shortcuts. */
+function keepFromPage(event: Event): void {
+  event.stopPropagation();
+}
+
+function keepFocusInside(event: TargetedKeyboardEvent<HTMLElement>): void {
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>(FOCUSABLE)];
+  if (event.shiftKey) stops.reverse();
+  if (event.target !== stops.at(-1) && event.target !== event.currentTarget) return;
+  event.preventDefault();
+  stops[0]?.focus();
+}
+
+/** A phone's keyboard shrinks the visual viewport only, and would cover the input. */
+function fitAboveKeyboard({ style }: HTMLElement): () => void {
+  const listening = new AbortController();
+  function fit(): void {
+    // A pinch shrinks it too, and the panel should then be magnified like the rest.
+    const viewport = visualViewport && visualViewport.scale < 1.05 ? visualViewport : undefined;
+    style.setProperty('--visible-height', viewport ? `${viewport.height}px` : '');
+    style.setProperty('--visible-top', viewport ? `${viewport.offsetTop}px` : '');
+  }
+  for (const type of ['resize', 'scroll']) visualViewport?.addEventListener(type, fit, listening);
+  fit();
+  return () => listening.abort();
+}

@@ -1,0 +1,49 @@
+import { useSignal } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+
+const NEAR_END_PX = 24;
+
+/** Keeps a scroller at its end as its content grows, unless the visitor has scrolled up or is selecting. */
+export function useFollowEnd() {
+  const scroller = useRef<HTMLDivElement>(null);
+  const isAway = useSignal(false);
+
+  function toEnd(): void {
+    isAway.value = false;
+    scroller.current?.scrollTo(0, scroller.current.scrollHeight);
+  }
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element?.firstElementChild) return;
+    const atEnd = () => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
+    let lastTop = 0;
+    function noteScroll(): void {
+      if (!element) return;
+      if (atEnd()) isAway.value = false;
+      else if (element.scrollTop < lastTop) isAway.value = true;
+      lastTop = element.scrollTop;
+    }
+    element.onscroll = noteScroll;
+
+    // It runs after layout, so reading sizes here forces none.
+    const observer = new ResizeObserver(() => {
+      noteScroll();
+      if (isSelecting(element)) isAway.value = !atEnd();
+      else if (!isAway.value) element.scrollTop = element.scrollHeight;
+      lastTop = element.scrollTop;
+    });
+    observer.observe(element);
+    observer.observe(element.firstElementChild);
+    return () => observer.disconnect();
+  }, [isAway]);
+
+  return { scroller, isAway, toEnd };
+}
+
+function isSelecting(element: Element): boolean {
+  const shadow = element.getRootNode() as ShadowRoot & { getSelection?(): Selection | null };
+  // Chromium keeps a shadow root's selection apart from the document's.
+  const selection = shadow.getSelection?.() ?? getSelection();
+  return selection?.type === 'Range' && element.contains(selection.anchorNode);
+}
