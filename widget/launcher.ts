@@ -29,10 +29,12 @@ export function createLauncher(element: HTMLElement) {
     const language = (options.language || document.documentElement.lang).slice(0, 2).toLowerCase();
     sheet.replaceSync(`:host{display:${inline ? 'block;height:560px' : 'contents'}}${css}`);
     root.className = `root ${options.position ?? ''}`;
-    root.style.setProperty('--color', options.color ?? '');
-    root.style.setProperty('--offset-x', options.offsetX ?? '');
-    root.style.setProperty('--offset-y', options.offsetY ?? '');
-    root.style.setProperty('--z-index', options.zIndex ?? '');
+    // Set on the host, a value can name the page's own variables, and the page's own rules still win.
+    const { style } = sheet.cssRules[0] as CSSStyleRule;
+    style.setProperty('--kimi-chat-color', options.color ?? '');
+    style.setProperty('--kimi-chat-offset-x', options.offsetX ?? '');
+    style.setProperty('--kimi-chat-offset-y', options.offsetY ?? '');
+    style.setProperty('--kimi-chat-z-index', options.zIndex ?? '');
     launcher.hidden = inline || !!options.hideLauncher;
     launcher.ariaLabel = `${options.strings?.launcher ?? NAMES[language] ?? 'Chat'}`;
   }

@@ -6,8 +6,8 @@ const address = (value: string) => (value ? new URL(value, location.href).href :
 const flag = (value: string) =>
   /^(|true|yes|on|1|open|hide-launcher)$/i.test(value) ||
   (/^(false|no|off|0)$/i.test(value) ? false : undefined);
-const length = (value: string) =>
-  [`${value}px`, value.replace(' ', '')].find((css) => CSS.supports('text-indent', css));
+const css = (property: string, value: string) => (CSS.supports(property, value) ? value : undefined);
+const length = (value: string) => css('text-indent', value.replace(/(\d) ?(px)?$/i, '$1px'));
 const oneOf =
   <const Choice extends string>(...choices: Choice[]) =>
   (value: string) =>
@@ -21,13 +21,13 @@ const READERS = {
   suggestions: (value: string): unknown[] =>
     /^\[\s*["'\]]/.test(value) ? JSON.parse(value) : value.split('|'),
   // A `#` cannot be written in the script's address.
-  color: (value: string) => [value, `#${value}`].find((css) => CSS.supports('color', css)),
+  color: (value: string) => css('color', value) ?? css('color', `#${value}`),
   logo: address,
   theme: oneOf('auto', 'light', 'dark'),
   position: oneOf('bottom-right', 'bottom-left'),
   offsetX: length,
   offsetY: length,
-  zIndex: (value: string) => (CSS.supports('z-index', value) ? value : undefined),
+  zIndex: (value: string) => css('z-index', value),
   mode: oneOf('bubble', 'inline'),
   open: flag,
   hideLauncher: flag,

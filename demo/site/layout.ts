@@ -28,7 +28,7 @@ export function layout({ title, content, workerUrl, usesStandIn, signedIn }: Pag
     <title>${title}</title>
     <link rel="icon" href="data:,">
     <link rel="stylesheet" href="/style.css">
-    <script src="/identify.js" data-signed-in="${signedIn}"></script>
+    <script src="/identify.js" data-signed-in="${String(signedIn)}"></script>
     <script src="${workerUrl}/widget.js" async
       data-title="Fernhill Coffee"
       data-color="#1f6b4f"

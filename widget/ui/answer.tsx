@@ -30,7 +30,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
         />
       )}
       {(status === 'done' || status === 'stopped') && (
-        <Actions key={message.id} message={message} isLast={isLast} />
+        <Actions key={`${message.id}${isLast}`} message={message} isLast={isLast} />
       )}
     </div>
   );
