@@ -1,0 +1,98 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { transformWithOxc } from 'vite';
+import { unstable_readConfig } from 'wrangler';
+import { listen } from '../../demo/listen.ts';
+import { openAccount } from '../../demo/stand-in/client.ts';
+import { BUNDLE_FOLDER } from '../../e2e/support/bundle.ts';
+import { startWorker } from '../../e2e/support/runtime.ts';
+import type { Tallies } from './tally.ts';
+
+type Vars = Record<string, unknown>;
+
+const RAISED_LIMITS = {
+  DAILY_BUDGET_USD: 1e6,
+  VISITOR_DAILY_BUDGET_USD: 1e6,
+  VISITOR_MESSAGES_PER_MINUTE: 1e6,
+  VISITOR_MESSAGES_PER_DAY: 1e6,
+  MAX_CONCURRENT_REQUESTS: 1000,
+  MAX_CONVERSATION_TOKENS: 1e6,
+};
+
+/** Starts one benchmark's servers, all on loopback, and stops them afterwards. */
+export class Rig {
+  readonly #stops: (() => unknown)[] = [];
+  #standInUrl: Promise<string> | undefined;
+
+  onStop(stop: () => unknown): void {
+    this.#stops.unshift(stop);
+  }
+
+  async stop(): Promise<void> {
+    for (const stop of this.#stops) await stop();
+  }
+
+  async serve(handler: Parameters<typeof listen>[0]): Promise<string> {
+    const server = await listen(handler);
+    this.onStop(server.close);
+    return server.url;
+  }
+
+  /** The built Worker, with an account of its own at the stand-in. */
+  async worker(vars: Vars = {}, overrides?: Parameters<typeof startWorker>[1]) {
+    this.#standInUrl ??= this.#startStandIn();
+    const kimi = await openAccount(await this.#standInUrl);
+    const keys = {
+      MOONSHOT_BASE_URL: kimi.baseUrl,
+      MOONSHOT_API_KEY: kimi.apiKey,
+      // With it, each turn is also listed for the owner.
+      ADMIN_TOKEN: crypto.randomUUID(),
+    };
+    const { url, runtime } = await startWorker({ ...keys, ...RAISED_LIMITS, ...vars }, overrides);
+    this.onStop(() => runtime.dispose());
+    return { url, runtime, kimi };
+  }
+
+  async passThrough() {
+    return this.worker({}, { modules: [await workerdModule('pass-through')], durableObjects: {} });
+  }
+
+  /** The built Worker, with a meter around every class that wrangler.toml declares. */
+  async meteredWorker(vars: Vars) {
+    const classes = Object.keys(unstable_readConfig({ config: 'wrangler.toml' }).exports);
+    const entry = [
+      "import * as built from './index.js';",
+      "import { meteredApp, meteredClass } from './meter.js';",
+      'export default meteredApp(built.default);',
+      ...classes.map((name) => `export const ${name} = meteredClass('${name}', built.${name});`),
+    ];
+    const modules = [
+      esModule('metered', entry.join('\n')),
+      await workerdModule('meter'),
+      esModule('index', await readFile(`${BUNDLE_FOLDER}/index.js`, 'utf8')),
+    ];
+    const worker = await this.worker(vars, { modules });
+    const takeTallies = async () => (await (await fetch(`${worker.url}/meter`)).json()) as Tallies;
+    return { ...worker, takeTallies };
+  }
+
+  async #startStandIn(): Promise<string> {
+    const child = fork(join(import.meta.dirname, 'stand-in-process.ts'));
+    this.onStop(() => child.kill());
+    const [url] = await once(child, 'message');
+    return url;
+  }
+}
+
+export type RunningWorker = Awaited<ReturnType<Rig['worker']>>;
+
+function esModule(name: string, contents: string) {
+  return { type: 'ESModule' as const, path: `${BUNDLE_FOLDER}/${name}.js`, contents };
+}
+
+async function workerdModule(name: string) {
+  const path = join(import.meta.dirname, `../workerd/${name}.ts`);
+  return esModule(name, (await transformWithOxc(await readFile(path, 'utf8'), path)).code);
+}

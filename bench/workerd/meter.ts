@@ -1,0 +1,80 @@
+// Counts what Cloudflare bills. Local workerd keeps every object in one isolate, so they share this module.
+import { type DurableObject, exports } from 'cloudflare:workers';
+import type { Tallies, Tally } from '../support/tally.ts';
+
+type ObjectClass = new (ctx: DurableObjectState, env: never) => DurableObject;
+
+const tallies: Tallies = {};
+/** A cursor's count is final only once its statement has run to the end, so it is read late. */
+const cursors: [Tally, SqlStorageCursor<Record<string, SqlStorageValue>>][] = [];
+let countingCalls = false;
+
+export function meteredClass(name: string, Base: ObjectClass): ObjectClass {
+  const tally = { rowsWritten: 0, calls: 0, alarms: 0 };
+  tallies[name] = tally;
+  return class extends Base {
+    constructor(ctx: DurableObjectState, env: never) {
+      countWrites(ctx.storage, tally);
+      super(ctx, env);
+    }
+
+    override alarm(info?: AlarmInvocationInfo) {
+      tally.alarms++;
+      return super.alarm?.(info);
+    }
+  };
+}
+
+/** Adds `GET /meter`, which answers with what was used since it was last asked. */
+export function meteredApp(app: Required<Pick<ExportedHandler, 'fetch'>>): ExportedHandler {
+  return {
+    fetch(request, env, ctx) {
+      if (!countingCalls) countCalls();
+      return new URL(request.url).pathname === '/meter' ? takeTallies() : app.fetch(request, env, ctx);
+    },
+  };
+}
+
+function takeTallies(): Response {
+  for (const [tally, cursor] of cursors.splice(0)) tally.rowsWritten += cursor.rowsWritten;
+  const response = Response.json(tallies);
+  for (const tally of Object.values(tallies)) Object.assign(tally, { rowsWritten: 0, calls: 0, alarms: 0 });
+  return response;
+}
+
+/** The product takes a new stub for each call. */
+function countCalls(): void {
+  countingCalls = true;
+  for (const [name, tally] of Object.entries(tallies)) {
+    before(Reflect.get(exports, name) as DurableObjectNamespace, 'getByName', () => tally.calls++);
+  }
+}
+
+function countWrites(storage: DurableObjectStorage, tally: Tally): void {
+  const exec = storage.sql.exec.bind(storage.sql);
+  storage.sql.exec = ((query, ...values) => {
+    const cursor = exec(query, ...values);
+    cursors.push([tally, cursor]);
+    return cursor;
+  }) as SqlStorage['exec'];
+
+  const oneRow = () => tally.rowsWritten++;
+  for (const method of ['put', 'delete'] as const) before(storage.kv, method, oneRow);
+  for (const method of ['put', 'delete', 'setAlarm', 'deleteAlarm'] as const) before(storage, method, oneRow);
+  // It has no counter, so it is taken to delete its rows one by one.
+  before(storage, 'deleteAll', () => {
+    const tables = exec("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_cf_*'");
+    for (const { name } of tables.toArray()) {
+      tally.rowsWritten += exec<{ count: number }>(`SELECT count(*) AS count FROM "${name}"`).one().count;
+    }
+    tally.rowsWritten += [...storage.kv.list()].length;
+  });
+}
+
+function before<Target extends object>(target: Target, method: keyof Target, note: () => void): void {
+  const original = target[method] as (...args: unknown[]) => unknown;
+  Reflect.set(target, method, (...args: unknown[]) => {
+    note();
+    return original.apply(target, args);
+  });
+}
