@@ -1,5 +1,5 @@
 // Builds dist/public, the Worker's static assets, and fails if the widget has grown past its budgets.
-import { rm, writeFile } from 'node:fs/promises';
+import { cp, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { build, type Plugin, type Rolldown } from 'vite';
@@ -70,6 +70,7 @@ if (!panel || !markdown || chunks.some(({ imports }) => imports.length > 0)) {
 // A classic script, so that a plain <script> tag can load it.
 const loader = await bundle('loader.ts', 'iife', 'widget.js', { PANEL_FILE: JSON.stringify(panel.fileName) });
 
+await cp(`${ROOT}worker/admin/public`, OUT, { recursive: true });
 await writeFile(`${OUT}/_headers`, HEADERS);
 // For pages that were opened before a deploy, and ask for hashes that are gone.
 await writeFile(`${OUT}/panel.js`, `export * from './${panel.fileName}';\n`);

@@ -1,3 +1,4 @@
+import { Directory } from './admin/directory.ts';
 import { type ChatOptions, readSetup } from './config/setup.ts';
 import { whileUnchanged } from './config/while-unchanged.ts';
 import { Conversation } from './conversation/conversation.ts';
@@ -11,9 +12,12 @@ export function createChat(options: ChatOptions = {}) {
   const setupFor = whileUnchanged((env) => readSetup(env, options));
   const OwnersConversation: new (...args: ConstructorParameters<typeof Conversation>) => Conversation =
     class extends Conversation {
+      /** How the doctor finds the owner's tools, given only the entry file's exports. */
+      static readonly setupFor = setupFor;
+
       protected setup() {
         return setupFor(this.env);
       }
     };
-  return { app: createApp(setupFor), Conversation: OwnersConversation, Ledger, Outbox, SiteIndex };
+  return { app: createApp(setupFor), Conversation: OwnersConversation, Directory, Ledger, Outbox, SiteIndex };
 }

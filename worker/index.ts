@@ -1,6 +1,6 @@
-import { createChat } from './create-chat.ts';
+import { createChat } from './package.ts';
 
 const chat = createChat({ tools: [] });
 
-export const { Conversation, Ledger, Outbox, SiteIndex } = chat;
+export const { Conversation, Directory, Ledger, Outbox, SiteIndex } = chat;
 export default chat.app;

@@ -1,4 +1,5 @@
 import { exports } from 'cloudflare:workers';
+import type { Directory } from './admin/directory.ts';
 import type { Conversation } from './conversation/conversation.ts';
 import type { Ledger } from './ledger/ledger.ts';
 import type { Outbox } from './outbox/outbox.ts';
@@ -7,6 +8,7 @@ import type { SiteIndex } from './site/site-index.ts';
 /** The classes that the owner's entry file exports. They are reached by name, so they need no bindings. */
 const namespaces = exports as unknown as {
   Conversation: DurableObjectNamespace<Conversation>;
+  Directory: DurableObjectNamespace<Directory>;
   Ledger: DurableObjectNamespace<Ledger>;
   Outbox: DurableObjectNamespace<Outbox>;
   SiteIndex: DurableObjectNamespace<SiteIndex>;
@@ -14,6 +16,7 @@ const namespaces = exports as unknown as {
 
 // A stub that has thrown stays broken, so each use takes a new one.
 export const conversation = (id: string) => namespaces.Conversation.getByName(id);
+export const directory = () => namespaces.Directory.getByName('directory');
 export const ledger = () => namespaces.Ledger.getByName('ledger');
 export const outbox = (noticeId: string) => namespaces.Outbox.getByName(noticeId);
 export const siteIndex = () => namespaces.SiteIndex.getByName('site');

@@ -4,6 +4,7 @@ import { Activity } from './activity.tsx';
 import { AnswerText } from './answer-text.tsx';
 import { ConfirmationCard } from './confirmation.tsx';
 import { useChat, useStrings } from './context.ts';
+import { markdown } from './load-markdown.ts';
 import { Notice } from './notice.tsx';
 import { Sources } from './sources.tsx';
 
@@ -11,6 +12,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
   const { conversation } = useChat();
   const strings = useStrings();
   const { status, error, sources, confirmation, truncated } = message;
+  const isStyled = markdown.value !== undefined;
 
   return (
     <div class="answer">
@@ -21,7 +23,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
       {(truncated || status === 'stopped') && (
         <p class="note">{truncated ? strings.truncated : strings.stopped}</p>
       )}
-      {sources && <Sources sources={sources} />}
+      {isStyled && sources && <Sources sources={sources} />}
       {error && (
         <Notice
           code={error.code}
@@ -29,7 +31,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
           offersHelp={isLast && !conversation.problem.value}
         />
       )}
-      {(status === 'done' || status === 'stopped') && (
+      {isStyled && (status === 'done' || status === 'stopped') && (
         <Actions key={`${message.id}${isLast}`} message={message} isLast={isLast} />
       )}
     </div>

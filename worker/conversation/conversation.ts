@@ -17,9 +17,10 @@ import { handOff } from '../outbox/handoff.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import type { EventStream } from './feed.ts';
 import { Lifecycle } from './lifecycle.ts';
+import { Listing, summaryOf } from './listing.ts';
 import { questionEntry } from './question.ts';
-import { Store } from './store.ts';
-import type { Caller } from './turn-record.ts';
+import { Store, type StoredEntry } from './store.ts';
+import type { Caller, PastTurn } from './turn-record.ts';
 
 const BUSY = refuse('busy', 'An answer is still being written. Wait for it, or stop it.');
 
@@ -31,7 +32,10 @@ export abstract class Conversation extends DurableObject<Env> {
     env: this.env,
     store: this.#store,
     setup: () => this.setup(),
+    onTurnEnd: () => this.#list(),
   });
+  readonly #listing = new Listing();
+  readonly #id = this.ctx.id.name ?? '';
   #lastCommand: Promise<unknown> = Promise.resolve();
 
   /** `createChat` supplies it, because it holds the owner's tools. */
@@ -102,6 +106,7 @@ export abstract class Conversation extends DurableObject<Env> {
       if (JSON.stringify(feedback) === JSON.stringify(turn.feedback)) return;
       turn.feedback = feedback;
       this.#store.saveTurn(turn);
+      this.#list();
     });
   }
 
@@ -121,20 +126,41 @@ export abstract class Conversation extends DurableObject<Env> {
       if (!turn) return undefined;
       turn.handedOff = true;
       this.#store.saveTurn(turn);
+      this.#list();
     });
   }
 
   erase(caller: Caller): Promise<Refusal | undefined> {
-    return this.#serve(caller, async () => void (await this.#erase()));
+    return this.#serve(caller, () => this.#eraseEverywhere());
+  }
+
+  eraseForOwner(): Promise<Refusal | undefined> {
+    return this.#inOrder(() => this.#eraseEverywhere());
+  }
+
+  /** Everything that is stored, reasoning included. Only /admin may call it. */
+  inspect(): Promise<{ turns: readonly PastTurn[]; entries: readonly StoredEntry[] }> {
+    return this.#inOrder(() => ({ turns: this.#store.turns, entries: this.#store.entries }));
   }
 
   override alarm(): Promise<void> {
     return this.#inOrder(() => this.#turns.setAlarm());
   }
 
+  #list(): void {
+    if (this.setup().settings.ADMIN_TOKEN)
+      this.ctx.waitUntil(this.#listing.put(summaryOf(this.#id, this.#store)));
+  }
+
   async #erase(): Promise<void> {
     await this.#turns.stop();
     await this.#store.erase();
+  }
+
+  async #eraseEverywhere(): Promise<Refusal | undefined> {
+    await this.#erase();
+    if (await this.#listing.remove(this.#id)) return;
+    return refuse('internal', "The conversation is erased, but may still be in the owner's list. Ask again.");
   }
 
   /** Checks what can be known before a turn is stored, so that a refusal leaves nothing behind. */
@@ -162,7 +188,10 @@ export abstract class Conversation extends DurableObject<Env> {
   #inOrder<T>(command: () => T | Promise<T>): Promise<T> {
     const result = this.#lastCommand.then(async () => {
       const turn = this.#store.lastTurn;
-      if (turn && turn.status !== 'running' && Date.now() >= turn.expiresAt) await this.#erase();
+      if (turn && turn.status !== 'running' && Date.now() >= turn.expiresAt) {
+        await this.#erase();
+        this.ctx.waitUntil(this.#listing.remove(this.#id));
+      }
       await this.#turns.catchUp();
       return command();
     });

@@ -30,6 +30,7 @@ interface Surroundings {
   env: Env;
   store: Store;
   setup(): Setup;
+  onTurnEnd(): void;
 }
 
 /** Moves the last turn between running, waiting and ended, and keeps the alarm in step with it. */
@@ -185,6 +186,7 @@ export class Lifecycle {
     if (ending.status === 'failed') turn.error = ending.error;
     this.#store.saveTurn(turn);
     this.setAlarm();
+    this.#around.onTurnEnd();
   }
 
   #expiry(): number {

@@ -34,6 +34,8 @@ export interface TurnRecord {
   work?: Work;
 }
 
+export type PastTurn = Omit<TurnRecord, 'work'>;
+
 export interface Work {
   caller: Caller;
   progress: Progress;

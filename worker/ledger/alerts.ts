@@ -1,4 +1,5 @@
 import type { Settings } from '../config/settings.ts';
+import { FAILURE_WORDS } from '../kimi/failure-words.ts';
 import { logError } from '../log.ts';
 import { outbox } from '../objects.ts';
 import { dayOf } from '../time.ts';
@@ -7,9 +8,8 @@ const ALERTS = {
   budget_80: "80% of today's budget is spent. To allow more, raise DAILY_BUDGET_USD.",
   budget_100:
     "Today's budget is spent, and the chat is closed until midnight UTC. To reopen it, raise DAILY_BUDGET_USD.",
-  bad_key:
-    'Moonshot refused the API key. Check MOONSHOT_API_KEY, and that MOONSHOT_BASE_URL is where it was issued.',
-  no_balance: 'The Moonshot account has no balance left. The chat cannot answer until it is topped up.',
+  bad_key: FAILURE_WORDS.bad_key,
+  no_balance: FAILURE_WORDS.no_balance,
 };
 
 export type AlertCause = keyof typeof ALERTS;

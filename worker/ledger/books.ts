@@ -60,8 +60,8 @@ export class Books {
     this.#addToVisitor(today(), visitor, 1, 0);
   }
 
-  /** Counts one use. Past the limit it counts nothing, and returns when the period ends. */
-  take(key: string, limit: number, periodMs: number): number | undefined {
+  /** Counts uses. Past the limit it counts nothing, and returns when the period ends. */
+  take(key: string, limit: number, periodMs: number, uses: number): number | undefined {
     this.#sweep();
     const now = Date.now();
     const query = 'SELECT count, endsAt FROM counters WHERE key = ? AND endsAt > ?';
@@ -70,7 +70,8 @@ export class Books {
       endsAt: number;
     }>(query, key, now);
     if (count >= limit) return endsAt;
-    this.#sql.exec('INSERT OR REPLACE INTO counters VALUES (?, ?, ?)', key, count + 1, endsAt);
+    if (uses > 0)
+      this.#sql.exec('INSERT OR REPLACE INTO counters VALUES (?, ?, ?)', key, count + uses, endsAt);
   }
 
   reservations(): HeldClaim[] {

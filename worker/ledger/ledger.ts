@@ -45,9 +45,9 @@ export class Ledger extends DurableObject<Env> {
     return key;
   }
 
-  /** Counts one use of something that has a limit, such as a visitor's new sessions. */
-  take(key: string, limit: number, periodMs: number): Refusal | undefined {
-    const endsAt = this.#books.take(key, limit, periodMs);
+  /** Counts uses of something that has a limit, such as a visitor's new sessions. Zero uses only checks. */
+  take(key: string, limit: number, periodMs: number, uses = 1): Refusal | undefined {
+    const endsAt = this.#books.take(key, limit, periodMs, uses);
     if (endsAt)
       return refuse('rate_limited', 'Too many requests. Wait, then try again.', secondsUntil(endsAt));
   }

@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { ownersPages } from '../admin/routes.tsx';
 import type { Env } from '../config/settings.ts';
 import type { Setup } from '../config/setup.ts';
 import { logError } from '../log.ts';
@@ -16,6 +17,7 @@ export function createApp(setupFor: (env: Env) => Setup): Hono<AppEnv> {
     })
     .use(startCrawl())
     .route('/api', api)
+    .route('/', ownersPages)
     .notFound(() => rejection(refuse('not_found', 'There is no such route.')).getResponse())
     .onError((error) => {
       if (error instanceof HTTPException) return error.getResponse();

@@ -17,7 +17,7 @@ async function signingKey(): Promise<CryptoKey> {
   return key;
 }
 
-async function sign(text: string): Promise<string> {
+export async function sign(text: string): Promise<string> {
   return new Uint8Array(await crypto.subtle.sign('HMAC', await signingKey(), encoder.encode(text))).toHex();
 }
 

@@ -57,5 +57,5 @@ const tools = [
 
 const chat = createChat({ tools });
 
-export const { Conversation, Ledger, Outbox, SiteIndex } = chat;
+export const { Conversation, Directory, Ledger, Outbox, SiteIndex } = chat;
 export default chat.app;

@@ -150,7 +150,7 @@ export function skipAhead(ms) {
 }
 
 export function eventually(read) {
-  return expect.poll(read, { timeout: 10_000, interval: 10 });
+  return expect.poll(() => read(), { timeout: 10_000, interval: 10 });
 }
 
 /** Settings for an HTTP tool that takes an optional `n`. */

@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+const USAGE = `Usage: npx --no kimi-chat <command>
+
+  init     Writes wrangler.toml and an entry file into this folder
+  doctor   Checks the key, the settings and the tools against the Kimi API`;
+
+const [command = '--help'] = process.argv.slice(2);
+
+if (command === 'init') {
+  await (await import('./init.ts')).init();
+} else if (command === 'doctor') {
+  process.exitCode = (await (await import('./doctor.ts')).doctor()) ? 0 : 1;
+} else {
+  console.log(USAGE);
+  process.exitCode = /^(-h|--help|help)$/.test(command) ? 0 : 2;
+}
+
+export {};

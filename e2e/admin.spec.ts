@@ -1,0 +1,111 @@
+import { readFile } from 'node:fs/promises';
+import { listen } from '../demo/listen.ts';
+import { call, expect, expectAccessible, PHONE, test, widgetOn } from './support/fixtures.ts';
+
+const ADMIN_TOKEN = 'correct horse battery staple';
+const HOSTILE = '<img src=x onerror=alert(1)> "Do you sell tea?"';
+
+for (const [name, view] of Object.entries({ desktop: {}, 'dark phone': { ...PHONE, colorScheme: 'dark' } })) {
+  test.describe(name, () => {
+    test.use(view);
+
+    test('the owner finds a poor answer, reads it, exports it, deletes it and pauses the chat', async ({
+      page,
+      context,
+      kimi,
+      visit,
+      consoleLines,
+    }, info) => {
+      let crawls = 0;
+      const docs = await listen((request) => {
+        if (new URL(request.url).pathname !== '/') return new Response(null, { status: 404 });
+        crawls++;
+        return new Response('<title>Shop</title><h1>Coffee</h1><p>We roast coffee.</p>', {
+          headers: { 'Content-Type': 'text/html' },
+        });
+      });
+      const { site, worker } = await visit({
+        vars: { ADMIN_TOKEN, SITE_URL: docs.url, TOOL_CHOICE: 'function:search_site' },
+      });
+      const click = (label) =>
+        page
+          .getByRole('button', { name: label })
+          .or(page.getByRole('link', { name: label }))
+          .click();
+      async function check(state, text) {
+        await expect(page.locator('main')).toContainText(text);
+        await expectAccessible(page, 'body');
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(
+          page.viewportSize().width,
+        );
+        await page.screenshot({ path: info.outputPath(`${state}.png`), fullPage: true });
+      }
+
+      await page.goto(worker.url);
+      await check('setup', `<script src="${worker.url}/widget.js"`);
+      await click('Open the admin pages');
+      await page.getByLabel('Admin token').fill('wrong');
+      await click('Sign in');
+      await check('sign-in', 'That is not the ADMIN_TOKEN.');
+      await page.getByLabel('Admin token').fill(ADMIN_TOKEN);
+      await click('Sign in');
+      await expect(page.getByRole('heading', { name: 'Overview' })).toBeVisible();
+      await expect.poll(async () => (await page.reload()).text()).toContain('Last crawled');
+
+      const shop = await context.newPage();
+      const widget = widgetOn(shop);
+      await shop.goto(site.url);
+      await kimi.script(
+        { reasoning: 'Hidden thoughts', calls: [call('search_site', { query: 'tea' })] },
+        { text: 'I do not know.' },
+      );
+      await widget.ask(HOSTILE);
+      await widget.button('Not helpful').click();
+      await shop.getByPlaceholder('Add a comment').fill('You <b>do</b> sell it');
+      await shop.keyboard.press('Enter');
+      await expect(widget.log).toContainText('Thank you');
+
+      const before = crawls;
+      await click('Crawl now');
+      await expect.poll(() => crawls).toBeGreaterThan(before);
+      await check('overview', '1 page indexed');
+      await click('See all');
+      await click('Search found nothing');
+      await page.getByLabel('Search conversations').fill('TEA');
+      await page.keyboard.press('Enter');
+      await page.waitForURL(/mark=nothing_found&search=TEA/);
+      await check('list', HOSTILE);
+
+      await click(HOSTILE);
+      await expect(page.getByText('Hidden thoughts')).toBeHidden();
+      await page.getByText('Reasoning').first().click();
+      await expect(page.getByText('Hidden thoughts')).toBeVisible();
+      await page.getByText('search_site {"query":"tea"}').click();
+      await check(
+        'conversation',
+        /required \(search_site\).*tokens in.*\$0\.\d{4}.*"passages":\[\].*You <b>do<\/b> sell it/,
+      );
+      const download = page.waitForEvent('download');
+      await click('Export');
+      expect(JSON.parse(await readFile(await (await download).path(), 'utf8')).messages).toHaveLength(4);
+
+      await page.getByText('Delete…').click();
+      await click('Delete for good');
+      await expect(page.locator('main')).toContainText('No conversations here.');
+      await click('Overview');
+      await click('Pause the chat');
+      await expect(page.getByText('Paused')).toBeVisible();
+      await widget.say('Hello?');
+      await expect(widget.notice).toContainText('paused');
+      await click('Resume the chat');
+      await expect(page.getByText('Open to visitors')).toBeVisible();
+      await widget.ask('Hello again');
+      await expect(widget.questions).toHaveText(['Hello again']);
+
+      await click('Sign out');
+      await expect(page.getByLabel('Admin token')).toBeVisible();
+      expect(consoleLines.filter((line) => !line.includes('401'))).toEqual([]);
+      docs.close();
+    });
+  });
+}

@@ -1,0 +1,64 @@
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+import { startProcess } from './support/process.ts';
+
+let demo = null;
+
+test.beforeAll(async () => {
+  demo = await startProcess('npm', ['start', '--', '--port', '0', '--stand-in'], {
+    ready: /Demo +(\S+).*Model .*\n/s,
+  });
+  demo.url = demo.match[1];
+  await expect.poll(demo.output).toContain('crawl_batch');
+});
+test.afterAll(() => demo.kill());
+
+test('the demo answers from its pages, with sources that survive a reload, and says that it is a stand-in', async ({
+  page,
+  widget,
+}) => {
+  await page.goto(demo.url);
+  for (const text of [demo.output(), await page.locator('.banner').textContent()])
+    expect(text).toContain('stand-in');
+  await widget.launcher.click();
+  await widget.button('How long does shipping take?').click();
+  await expect(widget.answer).toContainText('two to three working days');
+  await page.getByRole('list', { name: 'Sources' }).getByRole('link').first().click();
+  await page.waitForURL('**/shipping#times');
+  await expect(page.getByRole('list', { name: 'Sources' })).toContainText('How long shipping takes');
+});
+
+test('orders need sign-in, belong to their customer, and are cancelled only on approval', async ({
+  page,
+  widget,
+}) => {
+  await page.goto(demo.url);
+  await widget.ask('Where is order 1042?');
+  await expect(widget.answer).toContainText('Please sign in');
+  await page.getByRole('button', { name: 'Sign in' }).click();
+  await expect(page.getByRole('button', { name: 'Sign out' })).toBeVisible();
+  await expect(widget.answer).toContainText('Please sign in');
+  await widget.ask('Where is order 2001?');
+  await expect(widget.answer).toContainText('cannot find that order');
+  await widget.ask('Cancel order 1057');
+  await widget.button('Approve').click();
+  await expect(widget.answer).toContainText('Cancelled and refunded');
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await expect(widget.button('Where is order 1042?')).toBeVisible();
+});
+
+test('the playground previews options and writes their tag, and the help page has the chat inline', async ({
+  page,
+  widget,
+}) => {
+  await page.goto(`${demo.url}/playground`);
+  await page.getByLabel('Title').fill('Say "hi"');
+  await page.getByLabel('Theme').selectOption('dark');
+  await expect(widget.header).toContainText('Say "hi"');
+  await expect(widget.panel).toHaveCSS('color-scheme', 'dark');
+  await expect(page.locator('.tag')).toContainText(
+    /data-title="Say &quot;hi&quot;".*data-theme="dark" async><\/script>/s,
+  );
+  await page.goto(`${demo.url}/help`);
+  await expect(page.getByRole('region', { name: 'Fernhill Coffee' })).toBeVisible();
+  await expectAccessible(page, 'body');
+});

@@ -1,0 +1,104 @@
+// An owner's path, from an empty folder. It installs the package's dependencies from the npm registry.
+import { exec } from 'node:child_process';
+import { appendFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { call, expect, test } from './support/fixtures.ts';
+import { startProcess } from './support/process.ts';
+
+let folder = '';
+const run = (command, cwd = folder) =>
+  new Promise((done) =>
+    exec(command, { cwd }, (error, out, err) => done({ code: error?.code ?? 0, output: out + err })),
+  );
+const useKey = (baseUrl, key) =>
+  writeFile(join(folder, '.dev.vars'), `MOONSHOT_BASE_URL=${baseUrl}\nMOONSHOT_API_KEY=${key}\n`);
+
+test.describe.configure({ mode: 'serial', timeout: 240_000 });
+
+test.beforeAll(async () => {
+  test.setTimeout(240_000);
+  folder = await mkdtemp(join(tmpdir(), 'kimi-chat-'));
+  const { name, version } = JSON.parse(await readFile('package.json', 'utf8'));
+  const tarball = resolve(`dist/${name}-${version}.tgz`);
+  const steps = [`npm install --prefer-offline --no-audit "${tarball}"`, 'npx --no kimi-chat init'];
+  for (const step of steps) expect(await run(step)).toMatchObject({ code: 0 });
+});
+
+test.afterAll(() => rm(folder, { recursive: true, force: true }));
+
+test('init overwrites nothing', async () => {
+  await appendFile(join(folder, 'index.ts'), '// Mine\n');
+  expect((await run('npx --no kimi-chat init')).output).toContain('Kept index.ts');
+  expect(await readFile(join(folder, 'index.ts'), 'utf8')).toContain('// Mine');
+  expect(await readFile(join(folder, '.gitignore'), 'utf8')).toBe('node_modules/\n.wrangler/\n.dev.vars\n');
+});
+
+test("a tool's arguments and the element's events have types", async () => {
+  const tsc = `"${resolve('node_modules/.bin/tsc')}"`;
+  await writeFile(
+    join(folder, 'typed.ts'),
+    `import { defineTool } from 'kimi-chat-widget';
+    import * as z from 'zod';
+    // @ts-expect-error
+    defineTool({ name: 'a', description: 'a', parameters: z.object({ n: z.number() }), run: ({ n }) => n.length });`,
+  );
+  expect(await run(tsc)).toEqual({ code: 0, output: '' });
+  await writeFile(
+    join(folder, 'page.ts'),
+    `import 'kimi-chat-widget/element';
+    document.querySelector('kimi-chat')?.addEventListener('kimi-chat:answer', ({ detail }) => detail.text.length);
+    // @ts-expect-error
+    window.KimiChatQueue?.push(['send', 7]);`,
+  );
+  expect(await run(`${tsc} --ignoreConfig --noEmit --strict --module preserve page.ts`)).toEqual({
+    code: 0,
+    output: '',
+  });
+});
+
+test("wrangler dev serves the widget, and chats with the owner's tool", async ({ page, kimi, widget }) => {
+  await useKey(kimi.baseUrl, kimi.apiKey);
+  const args = ['--no', '--', 'wrangler', 'dev', '--ip', '127.0.0.1', '--port', '0', '--inspector-port', '0'];
+  const dev = await startProcess('npx', args, { cwd: folder, ready: /Ready on (\S+)\n/ });
+  try {
+    await kimi.script(
+      { calls: [call('local_time', { timeZone: 'Asia/Tokyo' })] },
+      { text: 'It is **late**.' },
+    );
+    await page.goto(dev.match[1]);
+    await widget.launcher.click();
+    await widget.ask('What time is it in Tokyo?');
+    await expect(widget.answer.locator('strong')).toHaveText('late');
+    expect((await kimi.requests())[1].body.messages.at(-1).content).toMatch(/\d:\d\d:\d\d/);
+  } finally {
+    await dev.kill();
+  }
+});
+
+test('the doctor passes a good key, and prints none', async ({ kimi }) => {
+  await useKey(kimi.baseUrl, kimi.apiKey);
+  const { code, output } = await run('npx --no kimi-chat doctor');
+  expect(output).toMatch(/ok +required +required +get_time +200 +\d+ \(\d+\) \/ \d+/);
+  expect(output).toMatch(/ok +named function is refused +function +- +400/);
+  expect(output).toMatch(/ok +your tool local_time/);
+  expect(output).not.toContain(kimi.apiKey);
+  const requests = await kimi.requests();
+  expect(requests.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200, 400, 200, 200]);
+  expect(requests[4].raw).toContain(JSON.stringify(requests[2].sent));
+  expect(code).toBe(0);
+});
+
+test('the doctor names a wrong base URL, and an API that misbehaves', async ({ kimi }) => {
+  await useKey(kimi.baseUrl, 'sk-issued-elsewhere');
+  expect(await run('npx --no kimi-chat doctor')).toEqual({
+    code: 1,
+    output: expect.stringMatching(/401.*MOONSHOT_BASE_URL.*moonshot\.cn/s),
+  });
+  await useKey(kimi.baseUrl, kimi.apiKey);
+  await kimi.script({}, { calls: [call('get_time')] });
+  expect(await run('npx --no kimi-chat doctor')).toEqual({
+    code: 1,
+    output: expect.stringContaining('none: Expected text and no call.'),
+  });
+});

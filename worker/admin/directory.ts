@@ -1,0 +1,34 @@
+import { DurableObject } from 'cloudflare:workers';
+import { type Env, readSettings } from '../config/settings.ts';
+import type { Summary } from '../conversation/listing.ts';
+import { schemaVersion } from '../storage/migrate.ts';
+import { DAY_MS } from '../time.ts';
+import { ConversationList } from './list.ts';
+import { pages } from './pages.tsx';
+
+/** The one list of conversations. It also renders the owner's pages, which a Worker's 10 ms would not allow. */
+export class Directory extends DurableObject<Env> {
+  #list(): ConversationList {
+    return new ConversationList(this.ctx.storage);
+  }
+
+  async put(summary: Summary): Promise<void> {
+    this.#list().put(summary);
+    if ((await this.ctx.storage.getAlarm()) === null) await this.ctx.storage.setAlarm(Date.now() + DAY_MS);
+  }
+
+  /** Called whether or not /admin is on, because it may have been. */
+  remove(id: string): void {
+    if (schemaVersion(this.ctx.storage) > 0) this.#list().remove(id);
+  }
+
+  /** A conversation removes itself when it expires. This is for those that could not. */
+  override async alarm(): Promise<void> {
+    if (this.#list().removeExpired()) await this.ctx.storage.setAlarm(Date.now() + DAY_MS);
+  }
+
+  /** Reached only through `admin`, which has checked who is asking. */
+  override fetch(request: Request): Response | Promise<Response> {
+    return pages.fetch(request, { list: this.#list(), settings: readSettings(this.env).settings });
+  }
+}

@@ -1,0 +1,83 @@
+// What the owner reads. It runs in the Directory.
+import { type Context, Hono } from 'hono';
+import * as z from 'zod/mini';
+import type { Settings } from '../config/settings.ts';
+import { logError } from '../log.ts';
+import { conversation, ledger, siteIndex } from '../objects.ts';
+import { DAY_MS, dayOf } from '../time.ts';
+import { exportOf, MAX_EXPORTED } from './export.ts';
+import type { ConversationList, ListQuery } from './list.ts';
+import { ConversationPage } from './views/conversation.tsx';
+import { ConversationsPage, linkTo } from './views/conversations.tsx';
+import { MessagePage } from './views/layout.tsx';
+import { OverviewPage } from './views/overview.tsx';
+
+const PAGE_SIZE = 25;
+const RECENT = 6;
+const CHART_DAYS = 30;
+
+export const CONVERSATION_PATH = '/conversations/:id{[0-9a-f]{32}}';
+
+const listQuery = z.object({
+  search: z.optional(z.string()),
+  mark: z.catch(z.optional(z.enum(['thumbs_down', 'failed', 'handed_off', 'nothing_found'])), undefined),
+  before: z.catch(z.optional(z.coerce.number()), undefined),
+});
+
+type PagesEnv = { Bindings: { list: ConversationList; settings: Settings } };
+
+/** One page of the list, and the query for the next if there is one. */
+function pageOf(c: Context<PagesEnv>, size: number) {
+  const query: ListQuery = listQuery.parse(c.req.query());
+  const found = c.env.list.find(query, size + 1);
+  const next = found.length > size ? { ...query, before: found[size - 1]?.place } : undefined;
+  return { query, next, conversations: found.slice(0, size) };
+}
+
+function download(c: Context, ids: string[], name: string) {
+  return c.body(exportOf(ids), 200, {
+    'Content-Type': 'application/jsonl; charset=utf-8',
+    'Content-Disposition': `attachment; filename="${name}.jsonl"`,
+  });
+}
+
+export const pages = new Hono<PagesEnv>({ strict: false })
+  .basePath('/admin')
+  .get('/', async (c) => {
+    const { list, settings } = c.env;
+    const days = Array.from({ length: CHART_DAYS }, (_, n) =>
+      dayOf(Date.now() - (CHART_DAYS - 1 - n) * DAY_MS),
+    );
+    const since = days[0] ?? '';
+    const [report, crawl] = await Promise.all([
+      ledger().report(since),
+      settings.SITE_URL ? siteIndex().status() : undefined,
+    ]);
+    const started = list.startedByDay(since);
+    return c.html(
+      <OverviewPage {...{ days, report, crawl, started, settings }} recent={list.find({}, RECENT)} />,
+    );
+  })
+  .get('/conversations', (c) => c.html(<ConversationsPage {...pageOf(c, PAGE_SIZE)} />))
+  .get('/export', (c) => {
+    const { conversations, next } = pageOf(c, MAX_EXPORTED);
+    if (next) c.header('Link', `<${linkTo('/admin/export', next)}>; rel="next"`);
+    return download(
+      c,
+      conversations.map(({ id }) => id),
+      'conversations',
+    );
+  })
+  .get(CONVERSATION_PATH, async (c) => {
+    const id = c.req.param('id');
+    const { turns, entries } = await conversation(id).inspect();
+    return turns.length > 0 ? c.html(<ConversationPage {...{ id, turns, entries }} />) : c.notFound();
+  })
+  .get(`${CONVERSATION_PATH}/export`, (c) => download(c, [c.req.param('id')], c.req.param('id')))
+  .notFound((c) =>
+    c.html(<MessagePage title="Not found" text="It may have been deleted, or have expired." />, 404),
+  )
+  .onError((error, c) => {
+    logError('admin_page_failed', error);
+    return c.html(<MessagePage title="Something went wrong" text="Please try again." />, 500);
+  });

@@ -1,0 +1,71 @@
+import { raw } from 'hono/html';
+import type { PropsWithChildren } from 'hono/jsx';
+
+const SECTIONS = { Overview: '/admin', Conversations: '/admin/conversations' };
+
+interface PageProps {
+  title: string;
+  /** Only a signed-in page has one, and with it the menu. */
+  section?: keyof typeof SECTIONS;
+  narrow?: boolean;
+}
+
+export function Page({ title, section, narrow, children }: PropsWithChildren<PageProps>) {
+  return (
+    <>
+      {raw('<!doctype html>')}
+      <html lang="en">
+        <head>
+          <meta charset="utf-8" />
+          <meta name="viewport" content="width=device-width, initial-scale=1" />
+          <title>{title} · kimi-chat</title>
+          <link rel="icon" href="/icon.svg" />
+          <link rel="stylesheet" href="/owner.css" />
+        </head>
+        <body>
+          <header class="bar">
+            <span class="brand">
+              <img src="/icon.svg" alt="" width="28" height="28" /> kimi-chat
+            </span>
+            {section && <Menu section={section} />}
+          </header>
+          <main class={narrow ? 'narrow' : undefined}>{children}</main>
+        </body>
+      </html>
+    </>
+  );
+}
+
+function Menu({ section }: { section: string }) {
+  return (
+    <>
+      <nav aria-label="Sections">
+        {Object.entries(SECTIONS).map(([name, href]) => (
+          <a href={href} aria-current={name === section ? 'page' : undefined}>
+            {name}
+          </a>
+        ))}
+      </nav>
+      <Action path="/admin/sign-out" label="Sign out" />
+    </>
+  );
+}
+
+export function Action({ path, label, kind }: { path: string; label: string; kind?: 'primary' | 'danger' }) {
+  return (
+    <form method="post" action={path}>
+      <button type="submit" class={`button ${kind ?? ''}`}>
+        {label}
+      </button>
+    </form>
+  );
+}
+
+export function MessagePage({ title, text }: { title: string; text: string }) {
+  return (
+    <Page title={title} section="Conversations" narrow>
+      <h1>{title}</h1>
+      <p>{text}</p>
+    </Page>
+  );
+}

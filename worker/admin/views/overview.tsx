@@ -1,0 +1,108 @@
+import type { Settings } from '../../config/settings.ts';
+import { FAILURE_WORDS } from '../../kimi/failure-words.ts';
+import { MICRO_USD } from '../../ledger/cost.ts';
+import type { LedgerReport } from '../../ledger/ledger.ts';
+import type { SiteStatus } from '../../site/site-index.ts';
+import type { Listed } from '../list.ts';
+import { Chart } from './chart.tsx';
+import { ConversationRows } from './conversations.tsx';
+import { counted, dollars, moment } from './format.ts';
+import { Action, Page } from './layout.tsx';
+
+interface OverviewProps {
+  days: string[];
+  started: Map<string, number>;
+  report: LedgerReport;
+  crawl?: SiteStatus;
+  recent: Listed[];
+  settings: Settings;
+}
+
+export function OverviewPage({ days, started, report, crawl, recent, settings }: OverviewProps) {
+  const { paused, lastFailure } = report;
+  const totals = days.map((day) => report.days.find((known) => known.day === day));
+  const budget = settings.DAILY_BUDGET_USD * MICRO_USD;
+  const cacheShares = totals.map((day) => (day?.promptTokens ? day.cachedTokens / day.promptTokens : 0));
+
+  return (
+    <Page title="Overview" section="Overview">
+      <div class="heading">
+        <h1>Overview</h1>
+        <span class={paused ? 'tag' : 'tag good'}>{paused ? 'Paused' : 'Open to visitors'}</span>
+        {paused ? (
+          <Action path="/admin/resume" label="Resume the chat" kind="primary" />
+        ) : (
+          <Action path="/admin/pause" label="Pause the chat" />
+        )}
+      </div>
+      <div class="grid">
+        <Chart
+          title="Conversations"
+          days={days}
+          values={days.map((day) => started.get(day) ?? 0)}
+          format={String}
+        />
+        <Chart
+          title="Spend"
+          days={days}
+          values={totals.map((day) => day?.spent ?? 0)}
+          format={dollars}
+          limit={budget}
+          note={`of ${dollars(budget)} today`}
+        />
+        <Chart
+          title="Cache hits"
+          days={days}
+          values={cacheShares}
+          format={(share) => `${Math.round(share * 100)}%`}
+          limit={1}
+        />
+        <Chart
+          title="Provider errors"
+          days={days}
+          values={totals.map((day) => day?.errors ?? 0)}
+          format={String}
+        />
+      </div>
+      <div class="grid">
+        <section class="card">
+          <h2>Last provider error</h2>
+          <p>{lastFailure ? FAILURE_WORDS[lastFailure.failure] : 'None so far.'}</p>
+          {lastFailure && <p class="muted">{moment(lastFailure.at)}</p>}
+        </section>
+        <section class="card">
+          <h2>Site search</h2>
+          {crawl ? (
+            <Crawl {...crawl} />
+          ) : (
+            <p>Off. Set SITE_URL, and the assistant answers from your pages.</p>
+          )}
+        </section>
+      </div>
+      <section class="card">
+        <div class="spread">
+          <h2>Latest conversations</h2>
+          <a href="/admin/conversations">See all</a>
+        </div>
+        <ConversationRows conversations={recent} />
+      </section>
+    </Page>
+  );
+}
+
+function Crawl({ state, pages, queued, finishedAt, problem }: SiteStatus) {
+  return (
+    <>
+      <p>
+        {counted(pages, 'page')} indexed. {state === 'crawling' && `Crawling now, with ${queued} to go.`}
+      </p>
+      {problem && <p class="warning">{problem}</p>}
+      <div class="spread">
+        <p class="muted">
+          {finishedAt ? `Last crawled ${moment(finishedAt)}` : 'No crawl has finished yet.'}
+        </p>
+        {state === 'idle' && <Action path="/admin/crawl" label="Crawl now" />}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Notes } from '../../agent/history.ts';
+import type { StoredEntry } from '../../conversation/store.ts';
+import { callsOf, textOf } from '../../kimi/messages.ts';
+import { dollars } from './format.ts';
+
+/** A turn's replies, each with the results that followed it. */
+export function Rounds({ entries }: { entries: StoredEntry[] }) {
+  const rounds: StoredEntry[][] = [];
+  for (const entry of entries) {
+    if (entry.role === 'assistant') rounds.push([]);
+    rounds.at(-1)?.push(entry);
+  }
+  return (
+    <>
+      {rounds.map(
+        ([reply, ...results], n) => reply && <Round number={n + 1} reply={reply} results={results} />,
+      )}
+    </>
+  );
+}
+
+function Round({ number, reply, results }: { number: number; reply: StoredEntry; results: StoredEntry[] }) {
+  const message = JSON.parse(reply.json);
+  const loaded = results.flatMap(({ notes }) => notes.loaded ?? []);
+  return (
+    <div class="round">
+      <p class="muted">
+        <b>Round {number}</b> · {factsOf(reply.notes)}{' '}
+        {reply.aside && <span class="tag">Set aside: {reply.aside}</span>}
+      </p>
+      {message.reasoning_content && (
+        <details>
+          <summary>Reasoning</summary>
+          <pre>{String(message.reasoning_content)}</pre>
+        </details>
+      )}
+      <p class="text" dir="auto">
+        {textOf(message)}
+      </p>
+      {callsOf(message).map(({ function: call }, position) => (
+        <details>
+          <summary>
+            <code>{`${call.name} ${call.arguments}`}</code>
+          </summary>
+          <pre>{results[position] ? JSON.parse(results[position].json).content : 'No result.'}</pre>
+        </details>
+      ))}
+      {loaded.length > 0 && <p class="muted">Loaded {loaded.join(', ')}</p>}
+    </div>
+  );
+}
+
+function factsOf({ choice, usage, costMicroUsd = 0, durationMs = 0 }: Notes): string {
+  const facts = [
+    `tool_choice ${choice?.mode}${choice?.only ? ` (${choice.only})` : ''}`,
+    usage
+      ? `${usage.prompt} tokens in (${usage.cached} cached), ${usage.completion} out`
+      : 'no usage reported',
+    dollars(costMicroUsd),
+    `${(durationMs / 1000).toFixed(1)} s`,
+  ];
+  return facts.join(' · ');
+}

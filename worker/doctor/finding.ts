@@ -1,0 +1,11 @@
+import type { Usage } from '../kimi/messages.ts';
+
+/** One row of the doctor's table. */
+export interface Finding {
+  name: string;
+  toolChoice?: string;
+  calls?: string[];
+  status?: number;
+  usage?: Usage;
+  problem?: string;
+}
