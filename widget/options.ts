@@ -43,6 +43,7 @@ const READERS = {
 };
 
 type Name = keyof typeof READERS;
+export const OPTION_NAMES = Object.keys(READERS) as Name[];
 export type Options = { [Key in Name]?: ReturnType<(typeof READERS)[Key]> };
 
 /** Put there by HTML itself, or by WordPress, Next.js, Vue, Astro or Cloudflare. */
@@ -64,7 +65,7 @@ export function readOptions(script: HTMLScriptElement, element: Element): Option
   ];
   const options: Partial<Record<Name, unknown>> = { endpoint: new URL(script.src).origin };
   for (const [typed, value] of given) {
-    const name = (Object.keys(READERS) as Name[]).find((known) => fold(known) === fold(typed));
+    const name = OPTION_NAMES.find((known) => fold(known) === fold(typed));
     if (name) options[name] = read(name, typed, value.trim()) ?? options[name];
     else if (!NOT_OURS.test(typed)) warn(`unknown option ${typed}`);
   }

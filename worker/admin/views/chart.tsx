@@ -44,7 +44,7 @@ export function Chart({ title, days, values, format, limit, note = 'today' }: Ch
         {limit && <path d={`M0 ${HEIGHT - heightOf(limit)}h${width}`} />}
       </svg>
       <p class="spread muted">
-        <span>{days[0]}</span>
+        <span>Since {days[0]}</span>
         <span>Highest {format(Math.max(...values))}</span>
       </p>
     </section>

@@ -94,7 +94,8 @@ function Crawl({ state, pages, queued, finishedAt, problem }: SiteStatus) {
   return (
     <>
       <p>
-        {counted(pages, 'page')} indexed. {state === 'crawling' && `Crawling now, with ${queued} to go.`}
+        {counted(pages, 'page')} indexed.{' '}
+        {state === 'crawling' && (queued ? `Crawling, with ${queued} to go.` : 'Crawling now.')}
       </p>
       {problem && <p class="warning">{problem}</p>}
       <div class="spread">
