@@ -14,6 +14,8 @@ export interface Blocks {
 /** The lexer's time grows with the square of a run of delimiters, and its depth with their nesting. */
 const PATHOLOGICAL = /(?:[>[(*`] ?){400}/;
 
+const BLOCKS_PER_GROUP = 32;
+
 export function parseWhole(source: string, context: Context): Tree[] {
   return toTrees(lexOrPlain(source), context);
 }
@@ -33,6 +35,24 @@ export function parseTail(source: string, context: Context): Blocks {
     finishedLength: count && raw.length,
     unfinished: toTrees(tokens.slice(count), context),
   };
+}
+
+/**
+ * The browser visits every sibling of the block that grows, on each paint. So the blocks of a long
+ * answer, after its first few, go into boxes that it can pass over whole.
+ */
+export function inGroups(blocks: Tree[]): Tree[] {
+  const outermost: Tree[] = [];
+  let group = outermost;
+  for (const block of blocks) {
+    // A heading at the top of a box would lose the space above it.
+    if (group.length >= BLOCKS_PER_GROUP && typeof block === 'object' && block.tag !== 'h3') {
+      group = [];
+      outermost.push({ tag: 'div', attributes: { class: 'prose' }, children: group });
+    }
+    group.push(block);
+  }
+  return outermost;
 }
 
 function lexOrPlain(source: string): Token[] {

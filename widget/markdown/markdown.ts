@@ -1,12 +1,15 @@
 // The entry of the Markdown chunk. It imports nothing from the panel, so an old panel can use a new one.
-import { parseTail, parseWhole } from './blocks.ts';
+import { inGroups, parseTail, parseWhole } from './blocks.ts';
 import { patch } from './patch.ts';
 import css from './prose.css?inline';
 import type { Tree } from './tree.ts';
 
 const MIN_PAINT_INTERVAL_MS = 100;
 /** One long list, table or fence is lexed whole each time, so it is painted less often as it grows. */
-const CHARACTERS_PER_MS = 10;
+const CHARACTERS_PER_MS = 40;
+
+/** The length of the text whose blocks are finished, and those blocks. */
+const NOTHING_FROZEN = { length: 0, blocks: [] as Tree[] };
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(css);
@@ -18,9 +21,8 @@ export interface MarkdownView {
 
 export function createMarkdownView(container: HTMLElement, copyLabel: string): MarkdownView {
   const context = { base: location.href, copyLabel };
-  const trees: Tree[] = [];
-  /** The start of the text whose blocks are finished, and how many nodes show it. */
-  let frozen = { length: 0, count: 0 };
+  let shown: Tree[] = [];
+  let frozen = NOTHING_FROZEN;
   let painted = '';
   let latest = '';
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -28,25 +30,21 @@ export function createMarkdownView(container: HTMLElement, copyLabel: string): M
   if (!sheets.includes(sheet)) sheets.push(sheet);
   container.replaceChildren();
 
-  function replaceFrom(count: number, wanted: Tree[]): void {
-    const shown = trees.splice(count);
-    const first = shown.reduce<ChildNode | null>(
-      (node) => (node ? node.previousSibling : container.lastChild),
-      null,
-    );
-    patch(container, first, shown, wanted);
-    for (const tree of wanted) trees.push(tree);
+  function draw(blocks: Tree[]): void {
+    const wanted = inGroups(blocks);
+    patch(container, shown, wanted);
+    shown = wanted;
   }
 
   function paintTail(): void {
     timer = undefined;
     if (latest === painted) return;
-    // A retried step withdraws text.
-    if (!latest.startsWith(painted)) frozen = { length: 0, count: 0 };
+    // A retried step withdraws text. On a long text, V8's `startsWith` is many times slower than this.
+    if (latest.slice(0, painted.length) !== painted) frozen = NOTHING_FROZEN;
     painted = latest;
     const { finished, finishedLength, unfinished } = parseTail(latest.slice(frozen.length), context);
-    replaceFrom(frozen.count, [...finished, ...unfinished]);
-    frozen = { length: frozen.length + finishedLength, count: frozen.count + finished.length };
+    frozen = { length: frozen.length + finishedLength, blocks: frozen.blocks.concat(finished) };
+    draw(frozen.blocks.concat(unfinished));
     timer = setTimeout(
       paintTail,
       Math.max(MIN_PAINT_INTERVAL_MS, (latest.length - frozen.length) / CHARACTERS_PER_MS),
@@ -70,8 +68,8 @@ export function createMarkdownView(container: HTMLElement, copyLabel: string): M
       }
       // Lexed whole at the end, because a link's definition can come after it.
       dispose();
-      replaceFrom(0, parseWhole(text, context));
-      frozen = { length: 0, count: 0 };
+      draw(parseWhole(text, context));
+      frozen = NOTHING_FROZEN;
       painted = text;
     },
   };

@@ -1,11 +1,11 @@
 import type { Tree } from './tree.ts';
 
 /**
- * Makes `node` and its later siblings, which show `shown`, show `wanted`. Text grows by `appendData`,
+ * Makes the children of `parent`, which show `shown`, show `wanted`. Text grows by `appendData`,
  * which leaves a selection alone. A virtual DOM would assign to the text, and collapse the selection.
  */
-export function patch(parent: Node, first: ChildNode | null, shown: Tree[], wanted: Tree[]): void {
-  let node = first;
+export function patch(parent: Node, shown: Tree[], wanted: Tree[]): void {
+  let node = parent.firstChild;
   for (const [position, tree] of wanted.entries()) {
     const next = node?.nextSibling ?? null;
     if (!node) parent.appendChild(create(tree));
@@ -20,14 +20,15 @@ export function patch(parent: Node, first: ChildNode | null, shown: Tree[], want
 }
 
 function update(node: ChildNode, shown: Tree | undefined, wanted: Tree): boolean {
+  if (shown === wanted) return true;
   if (typeof shown === 'string' && typeof wanted === 'string') {
     if (!wanted.startsWith(shown)) return false;
-    if (wanted !== shown) (node as Text).appendData(wanted.slice(shown.length));
+    (node as Text).appendData(wanted.slice(shown.length));
     return true;
   }
   if (typeof shown !== 'object' || typeof wanted !== 'object' || shown.tag !== wanted.tag) return false;
   if (JSON.stringify(shown.attributes) !== JSON.stringify(wanted.attributes)) return false;
-  patch(node, node.firstChild, shown.children, wanted.children);
+  patch(node, shown.children, wanted.children);
   return true;
 }
 
