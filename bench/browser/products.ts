@@ -99,7 +99,8 @@ async function servePeer(rig: Rig, element: string, toEvents: (deltas: string[])
         for (const data of events) {
           await stream.writeSSE({ data });
           dueAt += DELTA_MS;
-          if (dueAt > performance.now()) await sleep(dueAt - performance.now());
+          const wait = dueAt - performance.now();
+          if (wait > 0) await sleep(wait);
         }
       }),
     );

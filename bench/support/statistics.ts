@@ -2,10 +2,13 @@ export function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
+export function mean(values: number[]): number {
+  return sum(values) / values.length;
+}
+
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
-  const middle = sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1);
-  return sum(middle) / middle.length;
+  return mean(sorted.slice(Math.ceil(sorted.length / 2) - 1, Math.floor(sorted.length / 2) + 1));
 }
 
 /** Samples each subject in turn, round after round, so that a busy moment falls on all of them alike. */

@@ -38,7 +38,7 @@ const SHAPES = {
 
 export type Shape = keyof typeof SHAPES;
 
-/** Markdown of one shape, in exactly this many deltas of four bytes. Plain words fill what is left over. */
+/** Markdown of one shape, in exactly this many deltas of about four bytes. Plain words fill what is left over. */
 export function markdownDeltas(shape: Shape, count: number): string[] {
   const { start, part, end } = SHAPES[shape];
   const bytes = count * BYTES_PER_DELTA;
@@ -51,6 +51,12 @@ export function plainDeltas(count: number, seed = 0): string[] {
   return inDeltas(words(2 * count, seed), count);
 }
 
+/** As a model's tokens do, a delta ends with its line. deep-chat would break a word that did not. */
 function inDeltas(text: string, count: number): string[] {
-  return Array.from({ length: count }, (_, n) => text.slice(n * BYTES_PER_DELTA, (n + 1) * BYTES_PER_DELTA));
+  const cuts = Array.from({ length: count + 1 }, (_, n) => {
+    const cut = n * BYTES_PER_DELTA;
+    const lineStart = text.lastIndexOf('\n', cut - 1) + 1;
+    return lineStart > cut - BYTES_PER_DELTA ? lineStart : cut;
+  });
+  return cuts.slice(1).map((cut, n) => text.slice(cuts[n], cut));
 }
