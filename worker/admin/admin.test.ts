@@ -89,11 +89,12 @@ describe('access', () => {
   );
 });
 
-test('conversations are found by their words and their marks', async () => {
+test('conversations are found by their words and their marks, which outlive a Retry', async () => {
   const { kimi, visitor } = await start();
-  await kimi.script({ text: 'Un café, 100% arabica' }, { error: { status: 401 } });
   const { id } = (await visitor.ask('Rated')).end.message;
   await visitor.call('POST', '/feedback', { id, rating: 'down', comment: '太贵了' });
+  await kimi.script({ text: 'Un café, 100% arabica' }, { error: { status: 401 } });
+  await visitor.retry();
   const failing = await newVisitor();
   await failing.ask('Failed');
   setVars({ HANDOFF_WEBHOOK_URL: await kimi.endpoint('hook', {}) });

@@ -1,4 +1,5 @@
 import type { StoredEntry } from '../conversation/store.ts';
+import { allFeedback } from '../conversation/turn-record.ts';
 import { streamLines } from '../lines.ts';
 import { conversation } from '../objects.ts';
 
@@ -15,8 +16,15 @@ export function exportOf(ids: string[]): ReadableStream<Uint8Array> {
       const list = (chosen: StoredEntry[]) => `[${chosen.map(({ json }) => json)}]`;
       const about = JSON.stringify({
         id,
-        turns: turns.map(({ askedAt, status, error, feedback, ownerId }) => {
-          return { askedAt: new Date(askedAt), status, error: error?.code, feedback, userId: ownerId };
+        turns: turns.map((turn) => {
+          const { askedAt, status, error, ownerId } = turn;
+          return {
+            askedAt: new Date(askedAt),
+            status,
+            error: error?.code,
+            feedback: allFeedback(turn),
+            userId: ownerId,
+          };
         }),
       });
       yield `${about.slice(0, -1)},"messages":${list(sent)},"setAside":${list(aside)}}`;

@@ -1,5 +1,7 @@
+import type { Source } from '../../shared/protocol.ts';
 import { MAX_FETCHES_BEFORE_ANSWER } from './limits.ts';
 import { capContent, errorContent, problemIn, resultContent, type ToolResult } from './result.ts';
+import { limitTime } from './time-limit.ts';
 import type { PreparedCall, Tool, Toolbox, ToolContext } from './tool.ts';
 import type { Turn } from './turn.ts';
 
@@ -11,9 +13,7 @@ export interface Job {
 
 /** Runs one call. It ends at the time-out or at Stop even if the tool ignores its signal. */
 export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: Toolbox): Promise<ToolResult> {
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), tool.timeoutMs);
-  const signal = AbortSignal.any([turn.signal, timeout.signal]);
+  const { signal, timedOut, race } = limitTime(tool, turn.signal);
   const extras: Required<Omit<ToolResult, 'content'>> = { sources: [], flags: [], loads: [] };
   const context: ToolContext = {
     ...turn.scope,
@@ -26,22 +26,23 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
       turn.progress.fetches++;
       return fetch(url, { ...init, signal: init?.signal ? AbortSignal.any([signal, init.signal]) : signal });
     },
-    cite: (sources) => extras.sources.push(...sources),
+    cite: (sources) => extras.sources.push(...sources.map(asSource)),
     flag: (flag) => extras.flags.push(flag),
     load: (names) => extras.loads.push(...names.flatMap((name) => tools.get(name)?.definition ?? [])),
   };
 
   try {
-    signal.throwIfAborted();
-    const aborted = new Promise((_, reject) => signal.addEventListener('abort', reject));
-    const value = await Promise.race([aborted, (async () => call.run(context))()]);
+    const value = await race(() => call.run(context));
     return { ...extras, content: capContent(resultContent(value), tool.maxResultBytes) };
   } catch (thrown) {
-    const cause = timeout.signal.aborted ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
+    const cause = timedOut() ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
     const doubt = tool.repeatable ? '' : ' It may or may not have taken effect.';
     const problem = signal.aborted ? `The tool ${cause}.${doubt}` : `The tool failed: ${problemIn(thrown)}`;
     return { content: capContent(errorContent(problem), tool.maxResultBytes) };
-  } finally {
-    clearTimeout(timer);
   }
+}
+
+/** A tool often passes on an API's JSON, whatever its types say. */
+function asSource({ url, title, heading }: Source): Source {
+  return { url: String(url), title: String(title ?? ''), heading: heading ? String(heading) : undefined };
 }

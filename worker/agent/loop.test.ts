@@ -133,9 +133,11 @@ describe('a call that goes wrong becomes a result', () => {
     ['bad arguments', call('echo', { text: 7 }), /expected string.*text/],
     ['a throw', call('explode'), 'The fuse was lit.'],
     ['a time-out', call('hang'), /timed out after 30 ms.*may or may not/],
+    ['a check that never ends', call('hang_checking'), 'timed out after 30 ms'],
+    ['half a character', echo('a\ud83d'), 'a\ufffd'],
     ['an empty result', echo(''), 'returned nothing'],
   ])('%s', async (_, toolCall, expected) => {
-    const { kimi, visitor } = await startChat({ TOOLS: 'echo, explode, hang' });
+    const { kimi, visitor } = await startChat({ TOOLS: 'echo, explode, hang, hang_checking' });
     await kimi.script({ calls: [toolCall] }, { text: 'Sorry.' });
     expect((await visitor.ask('Go')).text).toBe('Sorry.');
     expect((await lastResults(kimi))[0]).toMatch(expected);
@@ -179,4 +181,17 @@ test("an answer's sources are the web links that its tools cited, each once, and
   const expected = [{ url: 'https://a.test/#x', title: 'A page' }];
   expect((await visitor.ask('Go')).end.message.sources).toEqual(expected);
   expect((await visitor.answer()).sources).toEqual(expected);
+});
+
+test('sources of the wrong types are made text, or dropped', async () => {
+  const { kimi, visitor } = await startChat({ TOOLS: 'cite_anything' });
+  const sources = [{ url: 'https://a.test/', title: 7, heading: 8 }, { url: 9 }];
+  await kimi.script({
+    calls: [call('cite_anything', { sources }), call('cite_anything', { sources: [null] })],
+  });
+  const { message } = (await visitor.ask('Go')).end;
+  expect(message).toMatchObject({
+    status: 'done',
+    sources: [{ url: 'https://a.test/', title: '7', heading: '8' }],
+  });
 });

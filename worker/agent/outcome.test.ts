@@ -142,6 +142,22 @@ describe('the content filter', () => {
     expect((await visitor.messages())[2].text).toBe('A taboo');
   });
 
+  test('cannot be tripped for good by a finished answer, and takes no earlier one', async () => {
+    const { kimi, visitor } = await startChat({}, { flagged: 'taboo' });
+    await kimi.script({ text: 'Kept' }, { text: 'A taboo' });
+    for (const text of ['One', 'Two', 'Three', 'Four', 'My taboo', 'My taboo']) await visitor.ask(text);
+    expect((await visitor.ask('Harmless')).end.type).toBe('done');
+    expect(await contents(kimi)).toContain('Kept');
+  });
+
+  test('does not make the model forget an action when it flags the answer', async () => {
+    const { kimi, visitor } = await startWithRefund();
+    await kimi.script({ calls: [call('refund')] }, { text: 'Rude', finish: 'content_filter' });
+    await visitor.ask('Refund me');
+    await visitor.ask('Well?');
+    expect(await lastResults(kimi)).toEqual(['Refunded.']);
+  });
+
   test('withdraws flagged output', async () => {
     const { kimi, visitor } = await startChat();
     await kimi.script({ text: 'Something rude', finish: 'content_filter' });
@@ -172,4 +188,16 @@ test('Retry replaces the answer, but keeps everything up to the last round with 
   expect(await lastResults(kimi)).toEqual(['Refunded.']);
   expect(await kimi.hits('refund')).toHaveLength(1);
   expect(await visitor.messages()).toHaveLength(2);
+});
+
+test('repeated refusals set aside only what the API has never accepted', async () => {
+  const { kimi, visitor } = await startChat();
+  const refusal = failing(400, 'invalid_request_error', 'tokenization failed');
+  await kimi.script({ text: 'First' }, { text: 'Second' }, { text: 'Third' }, refusal, refusal, refusal);
+  for (const text of '123456') await visitor.ask(text);
+  const { messages } = (await kimi.requests()).at(-1).body;
+  expect(messages.filter(({ role }) => role === 'assistant').map(({ content }) => content)).toEqual([
+    'First',
+    'Second',
+  ]);
 });

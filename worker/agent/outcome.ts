@@ -4,7 +4,7 @@ import { callsOf, textOf } from '../kimi/messages.ts';
 import { backoffMs, MAX_RETRY_WAIT_MS } from '../kimi/retry.ts';
 import { failureOf, type Reply } from '../kimi/stream.ts';
 import { MAX_RETRIES_PER_TURN } from './limits.ts';
-import { flaggedEntries, refusedEntries } from './repair.ts';
+import { flaggedInput, flaggedOutput, refusedEntries } from './repair.ts';
 import type { Step } from './step.ts';
 import type { Turn } from './turn.ts';
 
@@ -38,6 +38,8 @@ export function recordStep(turn: Turn, { completion, notes }: Step): Outcome {
     return { continueAfterMs: 0 };
   }
 
+  // A request that was refused outright is not billed.
+  if (failure === 'filtered') turn.setAside(billable ? flaggedOutput(turn) : flaggedInput(turn), 'filtered');
   const outcome = planRecovery(turn, failure, retryAfterMs);
   if (billable) {
     // The last attempt's text stays on screen. Any other's is withdrawn, so a retry cannot double it.
@@ -58,15 +60,12 @@ function isUsable({ message, ending }: Reply): boolean {
 }
 
 function planRecovery(turn: Turn, failure: Failure | undefined, retryAfterMs: number | undefined): Outcome {
-  if (failure === 'filtered') {
-    turn.setAside(flaggedEntries(turn.history(), turn.number, turn.followsFlaggedTurn), 'filtered');
-  }
   const error = failure && FINAL[failure];
   if (error) return { error };
 
   let waitMs = retryAfterMs ?? backoffMs(turn.progress.retries);
   if (failure === 'bad_history' || failure === 'bad_request') {
-    const refused = refusedEntries(turn.history(), failure === 'bad_history');
+    const refused = refusedEntries(turn, failure === 'bad_history');
     if (refused.length === 0) return { error: { code: 'model_unavailable', retryable: false } };
     turn.setAside(refused, 'refused');
     waitMs = 0;

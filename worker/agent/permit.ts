@@ -3,6 +3,7 @@ import { isMalformed, parseArguments } from './history.ts';
 import { MAX_CALLS_PER_ROUND } from './limits.ts';
 import type { RoundChoice } from './policy.ts';
 import { problemIn } from './result.ts';
+import { limitTime } from './time-limit.ts';
 import type { PreparedCall, Tool, Toolbox, User } from './tool.ts';
 
 export interface RoundRules {
@@ -12,12 +13,13 @@ export interface RoundRules {
   user?: User;
   /** Every call of the round. */
   calls: ToolCall[];
+  signal: AbortSignal;
 }
 
 /** The API checks nothing. This returns the call ready to run, or why it may not, worded for the model. */
 export async function permit(
   call: ToolCall,
-  { tools, choice, loaded, user, calls }: RoundRules,
+  { tools, choice, loaded, user, calls, signal }: RoundRules,
 ): Promise<{ tool: Tool; call: PreparedCall } | string> {
   const { name } = call.function;
   const tool = tools.get(name);
@@ -37,8 +39,9 @@ export async function permit(
     return 'Not run, because a call in this round has arguments that are not a JSON object. Call it again.';
   }
   try {
-    return { tool, call: await tool.prepare(input) };
+    return { tool, call: await limitTime(tool, signal).race(() => tool.prepare(input)) };
   } catch (thrown) {
+    if (signal.aborted) return 'Not run: the turn was stopped first.';
     // The definition that was loaded stays in the history, and the owner may have changed it since.
     const current = JSON.stringify(tool.definition.function.parameters);
     return `Invalid arguments: ${problemIn(thrown)}${loaded.has(name) ? ` The schema is now ${current}` : ''}`;

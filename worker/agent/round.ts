@@ -18,7 +18,14 @@ function keyOf(reply: Entry, position: number): string {
 export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promise<Ending | undefined> {
   const calls = callsIn(reply);
   const loaded = loadedTools(turn.history());
-  const rules = { tools, calls, loaded, choice: reply.notes.choice, user: turn.scope.user };
+  const rules = {
+    tools,
+    calls,
+    loaded,
+    choice: reply.notes.choice,
+    user: turn.scope.user,
+    signal: turn.signal,
+  };
   const jobs: [Job, CallProgress][] = [];
   let waiting: Ending | undefined;
 
@@ -71,7 +78,7 @@ export function closeRound(transcript: Transcript, whyNotRun: string): void {
   const entries = outcomes.map(
     ({ id, content, started, sources, flags }): NewEntry => ({
       role: 'tool',
-      json: JSON.stringify({ role: 'tool', tool_call_id: id, content }),
+      json: JSON.stringify({ role: 'tool', tool_call_id: id, content: content.toWellFormed() }),
       notes: { sideEffect: started, sources, flags },
     }),
   );

@@ -10,7 +10,8 @@ import type { RoundChoice } from './policy.ts';
 import { buildPrompt, promptSize } from './prompt.ts';
 import type { Agent, Receipt, Turn } from './turn.ts';
 
-const DEFAULT_RATE_LIMIT_PAUSE_MS = 2000;
+/** With no `Retry-After`. The limit is by the minute, so a turn's retries together must outlast one. */
+const rateLimitPauseMs = (retries: number) => 2000 * 3 ** retries;
 
 export interface Step {
   completion: Completion;
@@ -60,7 +61,7 @@ export async function takeStep(
     reasoning_tokens: usage?.reasoning,
     duration_ms: durationMs,
   });
-  const receipt = receiptFor(completion);
+  const receipt = receiptFor(completion, turn.progress.retries);
   return {
     completion,
     notes: { choice, ending, usage, durationMs, costMicroUsd: reservation.cost(receipt) },
@@ -68,8 +69,8 @@ export async function takeStep(
   };
 }
 
-function receiptFor(completion: Completion): Receipt {
-  const { billable, usage, ending, retryAfterMs = DEFAULT_RATE_LIMIT_PAUSE_MS } = completion;
+function receiptFor(completion: Completion, retries: number): Receipt {
+  const { billable, usage, ending, retryAfterMs = rateLimitPauseMs(retries) } = completion;
   const pauseMs = ending === 'rate_limited' ? Math.min(retryAfterMs, MAX_RETRY_WAIT_MS) : undefined;
   return { billable, usage, failure: failureOf(completion), pauseMs };
 }

@@ -63,6 +63,8 @@ export interface Turn extends Transcript {
   readonly visitor: string;
   readonly followsFlaggedTurn: boolean;
   readonly scope: Pick<ToolContext, 'env' | 'user' | 'conversationId' | 'messages'>;
+  /** Set aside or not. The API took everything before it as input, and nothing from it on. */
+  lastWholeReply(): Entry | undefined;
   setAside(entries: Entry[], reason: AsideReason): void;
   /** Stores `progress`, and resolves once it would survive a crash. */
   checkpoint(): Promise<void>;

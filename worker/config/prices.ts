@@ -22,6 +22,8 @@ export function prices(value: unknown): Prices {
     const typed = fields.find(([key]) => key.trim().toLowerCase() === name)?.[1];
     const number = Number(word(typed).replace(/^\$/, '') || Number.NaN);
     if (!(number >= 0)) throw new SettingError(`needs a number for "${name}". Write ${PRICES_EXAMPLE}.`);
+    if (number > 0 && number < 0.001)
+      throw new SettingError(`looks like prices per token. Write ${PRICES_EXAMPLE}.`);
     return number;
   };
   return { input: price('input'), cached: price('cached'), output: price('output') };

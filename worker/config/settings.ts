@@ -13,6 +13,7 @@ import {
   type Reader,
   SettingError,
   text,
+  unlessOff,
   wholeNumber,
   word,
 } from './values.ts';
@@ -48,7 +49,7 @@ export function readSettings(env: Env) {
   const modelPrices = read('MODEL_PRICES', prices) ?? KNOWN_PRICES.get(model);
   const settings = {
     ALLOWED_ORIGINS: read('ALLOWED_ORIGINS', originRules) ?? [],
-    SITE_URL: read('SITE_URL', httpUrl),
+    SITE_URL: read('SITE_URL', unlessOff(httpUrl)),
     SYSTEM_PROMPT: read('SYSTEM_PROMPT', text),
     TOOL_CHOICE: read('TOOL_CHOICE', toolChoices) ?? [],
     MAX_TOOL_ROUNDS: read('MAX_TOOL_ROUNDS', wholeNumber(0)) ?? 6,
@@ -68,14 +69,22 @@ export function readSettings(env: Env) {
     MAX_CONCURRENT_REQUESTS: read('MAX_CONCURRENT_REQUESTS', wholeNumber(1)) ?? 15,
     MODEL_IDLE_TIMEOUT_SECONDS: read('MODEL_IDLE_TIMEOUT_SECONDS', positiveNumber) ?? 120,
     RETENTION_DAYS: read('RETENTION_DAYS', retentionDays) ?? 30,
-    TURNSTILE_SITE_KEY: read('TURNSTILE_SITE_KEY', word),
+    TURNSTILE_SITE_KEY: read('TURNSTILE_SITE_KEY', unlessOff(word)),
     MOONSHOT_API_KEY: read('MOONSHOT_API_KEY', apiKey),
-    ADMIN_TOKEN: read('ADMIN_TOKEN', text),
-    IDENTITY_SECRET: read('IDENTITY_SECRET', text),
-    TURNSTILE_SECRET_KEY: read('TURNSTILE_SECRET_KEY', word),
-    HANDOFF_WEBHOOK_URL: read('HANDOFF_WEBHOOK_URL', httpUrl),
-    ALERT_WEBHOOK_URL: read('ALERT_WEBHOOK_URL', httpUrl),
+    ADMIN_TOKEN: read('ADMIN_TOKEN', unlessOff(text)),
+    IDENTITY_SECRET: read('IDENTITY_SECRET', unlessOff(text)),
+    TURNSTILE_SECRET_KEY: read('TURNSTILE_SECRET_KEY', unlessOff(word)),
+    HANDOFF_WEBHOOK_URL: read('HANDOFF_WEBHOOK_URL', unlessOff(httpUrl)),
+    ALERT_WEBHOOK_URL: read('ALERT_WEBHOOK_URL', unlessOff(httpUrl)),
   };
+
+  // Left unnoticed, DAILY_BUDGET would mean the default budget.
+  for (const name of Object.keys(settings).filter((known) => !given.has(known))) {
+    const short = [...given.keys()].find(
+      (typed) => name.startsWith(typed) && typed.length >= 0.75 * name.length,
+    );
+    if (short) problems.push(`${short} is not a setting. Rename it to ${name}.`);
+  }
 
   function need(name: string, value: unknown, fix: string): void {
     const reported = problems.some((problem) => problem.startsWith(`${name} `));

@@ -110,6 +110,20 @@ test.each([
   [{ TOOL_CHOICE: 'function:get_weather' }, /^TOOL_CHOICE .*not on/],
   [{ TOOL_CHOICE: 'function:find', HTTP_TOOLS: { ...tool, deferred: true } }, /^TOOL_CHOICE .*deferred/],
   [{ TOOLS: 'get_wether' }, /^TOOLS has "get_wether".*get_weather/],
+  [{ DAILY_BUDGET: 1 }, /^DAILY_BUDGET is not a setting.*DAILY_BUDGET_USD/],
+  [{ MODEL_PRICES: { input: 2e-6, cached: 0, output: 1e-5 } }, /^MODEL_PRICES .*per token/],
+  [{ SITE_URL: 'https://a.test/, https://b.test/' }, /^SITE_URL is not one/],
+  [{ HTTP_TOOLS: { ...tool, url: `https://a.test/\${KEY}` } }, /^HTTP_TOOLS .*with no \$/],
+  ...['Bearer $SHOP_KEY', '{SHOP_KEY}', `\${env.KEY}`, `\${user.id}`].map((Key) => [
+    { HTTP_TOOLS: { ...tool, headers: { Key } } },
+    /^HTTP_TOOLS .*header Key can name/,
+  ]),
+  [{ HTTP_TOOLS: { ...tool, parameters: { sku: 'string' } } }, /^HTTP_TOOLS .*under "properties"/],
+  [{ HTTP_TOOLS: { ...tool, parameters: { properties: ['sku'] } } }, /^HTTP_TOOLS .*under "properties"/],
+  [
+    { HTTP_TOOLS: { ...tool, parameters: { properties: { n: { type: 'int' } } } } },
+    /properties\.n has type "int"/,
+  ],
   [{ TURNSTILE_SITE_KEY: 'key' }, /^TURNSTILE_SECRET_KEY is not set/],
   [{ HTTP_TOOLS: '[{name: "find"}]' }, /^HTTP_TOOLS is not valid JSON/],
   [{ HTTP_TOOLS: { ...tool, confrim: true } }, /^HTTP_TOOLS .*"find".*confrim/],
@@ -143,4 +157,17 @@ test("SYSTEM_PROMPT wins over createChat's, which wins over the default", () => 
   const options = { systemPrompt: 'From code.' };
   expect(setupWith({}, options).agent.systemPrompt).toBe('From code.');
   expect(setupWith({ SYSTEM_PROMPT: '"Hi," you say.' }, options).agent.systemPrompt).toBe('"Hi," you say.');
+});
+
+test.each([false, 'off', ' None '])('%j turns a feature off', (off) => {
+  const { settings, agent, problems } = setupWith({
+    SITE_URL: off,
+    ADMIN_TOKEN: off,
+    HANDOFF_WEBHOOK_URL: off,
+  });
+  expect([settings.ADMIN_TOKEN, agent.tools.size, problems]).toEqual([undefined, 0, []]);
+});
+
+test('an empty list of TOOLS means none', () => {
+  expect(setupWith({ HTTP_TOOLS: tool, TOOLS: [] }).agent.tools.size).toBe(0);
 });

@@ -48,12 +48,17 @@ export function dollars(value: unknown): number {
   return positiveNumber(word(value).replace(/^\$|\s*(\$|usd)$/i, ''));
 }
 
+/** For a setting that turns a feature on. "off" must not become a host, or the admin's password. */
+export function unlessOff<T>(reader: Reader<T>): Reader<T | undefined> {
+  return (value) => (/^(off|false|no|none|null|0|disabled)$/i.test(word(value)) ? undefined : reader(value));
+}
+
 /** Never quotes the value: a webhook's address is a secret. */
 export function httpUrl(value: unknown): string {
   const typed = word(value);
   const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
-  if (!url || !/^https?:$/.test(url.protocol) || url.username) {
-    throw new SettingError('is not a web address. Write it in full, starting with https://.');
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || /\s|[,;]https?:/.test(typed)) {
+    throw new SettingError('is not one web address. Write it in full, starting with https://.');
   }
   return url.href;
 }

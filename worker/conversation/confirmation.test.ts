@@ -92,3 +92,14 @@ test("the wait does not count towards the turn's ten minutes", async () => {
   skipAhead(HOUR_MS / 2);
   expect((await confirm(true)).end.message.status).toBe('done');
 });
+
+test('while the chat is paused nothing runs, and the confirmation keeps waiting', async () => {
+  const { kimi, visitor, message, confirm } = await startWaiting();
+  await ledger().setPaused(true);
+  expect(
+    (await visitor.call('POST', '/confirm', { id: message.confirmation.id, approve: true })).status,
+  ).toBe(503);
+  expect(await kimi.hits('refund')).toEqual([]);
+  await ledger().setPaused(false);
+  expect((await confirm(true)).end.message.status).toBe('done');
+});

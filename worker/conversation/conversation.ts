@@ -77,11 +77,17 @@ export abstract class Conversation extends DurableObject<Env> {
   }
 
   confirm(caller: Caller, { id, approve }: ConfirmRequest): Promise<EventStream | Refusal> {
-    return this.#serve(caller, () => {
+    return this.#serve(caller, async () => {
       const turn = this.#store.lastTurn;
-      if (turn?.work?.waiting?.id === id) this.#turns.confirm(caller, turn, approve);
-      else if (!turn?.confirmed?.includes(id))
-        return refuse('not_found', 'Nothing waits for this confirmation.');
+      if (turn?.confirmed?.includes(id)) return this.#turns.watch(turn);
+      if (turn?.work?.waiting?.id !== id) return refuse('not_found', 'Nothing waits for this confirmation.');
+
+      // Or the tool would act, and the visitor never hear how it went.
+      const { agent, settings } = this.setup();
+      const cost = worstCaseCost(settings, promptSize(agent, this.#store.history()).atMost);
+      const refusal = await ledger().check(caller.visitor, cost);
+      if (refusal) return refusal;
+      this.#turns.confirm(caller, turn, approve);
       return this.#turns.watch(turn);
     });
   }

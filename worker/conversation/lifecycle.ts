@@ -11,7 +11,7 @@ import { DAY_MS, HOUR_MS } from '../time.ts';
 import { type EventStream, finishedStream } from './feed.ts';
 import { LiveTurn } from './live-turn.ts';
 import type { Store } from './store.ts';
-import type { Caller, TurnRecord, Work } from './turn-record.ts';
+import { allFeedback, type Caller, type TurnRecord, type Work } from './turn-record.ts';
 import { endEventOf, sourcesIn, visibleMessages } from './view.ts';
 
 const RECOVERY_CHECK_MS = 10_000;
@@ -52,12 +52,19 @@ export class Lifecycle {
     return turn;
   }
 
-  retry(caller: Caller, { number, questionId, askedAt, handedOff }: TurnRecord): TurnRecord {
+  retry(caller: Caller, earlier: TurnRecord): TurnRecord {
+    const { number, questionId, askedAt, handedOff } = earlier;
     const unfinished = this.#store.entries.filter(
       (entry) => entry.turn === number && entry.aside && entry.shown,
     );
     this.#store.setAside([...replacedEntries(this.#store.history(), number), ...unfinished], 'replaced');
-    const turn = this.#begin(caller, { number, questionId, askedAt, handedOff });
+    const turn = this.#begin(caller, {
+      number,
+      questionId,
+      askedAt,
+      handedOff,
+      earlierFeedback: allFeedback(earlier),
+    });
     this.#run(turn);
     return turn;
   }
@@ -122,7 +129,7 @@ export class Lifecycle {
 
   #begin(
     caller: Caller,
-    question: Pick<TurnRecord, 'number' | 'questionId' | 'askedAt' | 'handedOff'>,
+    question: Pick<TurnRecord, 'number' | 'questionId' | 'askedAt' | 'handedOff' | 'earlierFeedback'>,
   ): TurnRecord {
     const progress = { fetches: 0, retries: 0, calls: {} };
     const turn: TurnRecord = {

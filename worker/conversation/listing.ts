@@ -2,6 +2,7 @@
 import { logError } from '../log.ts';
 import { directory } from '../objects.ts';
 import type { Store } from './store.ts';
+import { allFeedback } from './turn-record.ts';
 import { visibleMessages } from './view.ts';
 
 const MAX_TITLE_CHARACTERS = 140;
@@ -54,8 +55,9 @@ export function summaryOf(id: string, store: Store): Summary {
     ({ role }) => role,
   );
   const marks = new Set<Mark>(entries.flatMap(({ notes }) => notes.flags ?? []));
-  for (const { feedback, error, handedOff } of turns) {
-    if (feedback?.rating === 'down') marks.add('thumbs_down');
+  const feedback = turns.flatMap(allFeedback);
+  if (feedback.some(({ rating }) => rating === 'down')) marks.add('thumbs_down');
+  for (const { error, handedOff } of turns) {
     if (error) marks.add('failed');
     if (handedOff) marks.add('handed_off');
   }
@@ -63,7 +65,7 @@ export function summaryOf(id: string, store: Store): Summary {
   const searched = [
     id,
     store.lastTurn?.ownerId,
-    ...turns.map(({ feedback }) => feedback?.comment),
+    ...feedback.map(({ comment }) => comment),
     ...[...questions, ...answers].map(({ text }) => text),
   ];
   return {

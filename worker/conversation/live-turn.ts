@@ -5,6 +5,7 @@ import { UNAVAILABLE } from '../agent/outcome.ts';
 import type { Ending, Turn } from '../agent/turn.ts';
 import type { Env } from '../config/settings.ts';
 import type { Setup } from '../config/setup.ts';
+import { failureOf } from '../kimi/stream.ts';
 import { reserve } from '../ledger/client.ts';
 import { logError } from '../log.ts';
 import { type EventStream, Feed } from './feed.ts';
@@ -86,6 +87,10 @@ export class LiveTurn implements Turn {
 
   history() {
     return this.#around.store.history();
+  }
+
+  lastWholeReply() {
+    return this.#around.store.entries.findLast(({ notes: { ending } }) => ending && !failureOf({ ending }));
   }
 
   append(entries: NewEntry[]): void {

@@ -25,13 +25,24 @@ export interface TurnRecord {
   sources?: Source[];
   truncated?: boolean;
   error?: AnswerError;
-  feedback?: { rating: Rating; comment?: string };
+  feedback?: Feedback;
+  /** On the answers that Retry replaced. A poor rating is the usual reason for one. */
+  earlierFeedback?: Feedback[];
   /** The confirmations that were answered, so that a second click is known as one. */
   confirmed?: string[];
   /** The visitor sent the contact form after this turn. */
   handedOff?: boolean;
   /** Only while the turn is running or waiting. */
   work?: Work;
+}
+
+interface Feedback {
+  rating: Rating;
+  comment?: string;
+}
+
+export function allFeedback({ earlierFeedback = [], feedback }: Partial<TurnRecord>): Feedback[] {
+  return feedback ? [...earlierFeedback, feedback] : earlierFeedback;
 }
 
 export type PastTurn = Omit<TurnRecord, 'work'>;

@@ -4,6 +4,7 @@ import { isRecord } from './messages.ts';
 type Schema = Record<string, unknown>;
 
 const RESERVED_PROPERTIES = ['required', 'anyOf', '$ref', '$defs', 'additionalProperties'];
+const TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 const ANNOTATIONS = ['description', 'title', '$defs'];
 
 /** Rewrites what the API would refuse where that keeps the meaning, and throws with the path elsewhere. */
@@ -33,6 +34,8 @@ function rewrite(node: unknown, path: string, defs: Schema): Schema {
   // It adds nothing that the model needs, and is refused beside a nullable type.
   if (schema.default === null) delete schema.default;
 
+  const unknownType = [schema.type ?? []].flat().find((type) => !TYPES.includes(type as string));
+  if (unknownType) throw fault(path, `has type "${unknownType}": use one of ${TYPES.join(', ')}`);
   rewriteReference(schema, path, defs);
   rewriteTuple(schema, path);
   rewriteEnum(schema, path);

@@ -79,6 +79,6 @@ function storedLength(value: unknown): number {
   return Object.values(value).reduce((sum: number, field) => sum + storedLength(field), 0);
 }
 
-export function failureOf({ ending }: Reply): Failure | undefined {
+export function failureOf({ ending }: Pick<Reply, 'ending'>): Failure | undefined {
   return ending === 'stop' || ending === 'tool_calls' || ending === 'length' ? undefined : ending;
 }

@@ -230,3 +230,17 @@ test('the owner is alerted once a day for each cause', async () => {
   await Promise.all([visitor.post('Go'), visitor.post('Go')]);
   await eventually(causes).toEqual(['bad_key', 'budget_100', 'budget_80', 'no_balance']);
 });
+
+test('one request that is too dear is not reported as a spent budget', async () => {
+  const { kimi, visitor } = await startChat({ DAILY_BUDGET_USD: 1, VISITOR_DAILY_BUDGET_USD: 1 });
+  setVars({ ALERT_WEBHOOK_URL: await kimi.endpoint('alerts', { status: 200 }) });
+  await kimi.script(costing(0.81));
+  await visitor.ask('Go');
+  expect(await refusalOf(visitor.post('Go on'))).toMatchObject({ code: 'budget_exhausted' });
+  const alerted = () =>
+    runInDurableObject(ledger(), (_, { storage }) =>
+      [...storage.kv.list({ prefix: 'alerted' })].map(([key]) => key),
+    );
+  expect((await (await newVisitor()).ask('Short')).end.type).toBe('done');
+  await eventually(alerted).toEqual(['alerted:budget_80']);
+});

@@ -7,12 +7,14 @@ import { type Refusal, refuse } from '../refusal.ts';
 import { MINUTE_MS, secondsUntil, secondsUntilTomorrow } from '../time.ts';
 import { type AlertCause, alertOwner } from './alerts.ts';
 import { Books, type Claim, type DayTotals } from './books.ts';
-import { MICRO_USD } from './cost.ts';
+import { MICRO_USD, worstCaseCost } from './cost.ts';
 import { type Decision, exhaustedBudget, Queue } from './queue.ts';
 
 const settingsFor = whileUnchanged((env) => readSettings(env).settings);
 
 const WARNING_SHARE = 0.8;
+/** About what the first request of a conversation reserves for, with a few tools. */
+const FIRST_PROMPT_TOKENS = 5000;
 const FULL_QUEUE_RETRY_SECONDS = 30;
 
 export interface LedgerReport {
@@ -52,16 +54,22 @@ export class Ledger extends DurableObject<Env> {
       return refuse('rate_limited', 'Too many requests. Wait, then try again.', secondsUntil(endsAt));
   }
 
-  /** Counts a message whose first request would reserve `cost`, or says why it cannot be answered. */
-  admit(visitor: string, cost: number): Refusal | undefined {
-    const settings = this.#settings;
+  /** Says why a request that would reserve `cost` has no hope today, if it has none. */
+  check(visitor: string, cost: number): Refusal | undefined {
     if (this.#kv.get('paused')) return refuse('paused', 'The owner has paused the chat.');
-    const exhausted = exhaustedBudget(this.#books, settings, { visitor, cost });
+    const exhausted = exhaustedBudget(this.#books, this.#settings, { visitor, cost });
     if (exhausted) {
-      if (exhausted === 'site_budget') this.#alert('budget_100');
+      this.#alertOfSpend();
       const setting = exhausted === 'site_budget' ? 'DAILY_BUDGET_USD' : 'VISITOR_DAILY_BUDGET_USD';
       return refuse('budget_exhausted', `${setting} is spent for today.`, secondsUntilTomorrow());
     }
+  }
+
+  /** Counts a message whose first request would reserve `cost`, or says why it cannot be answered. */
+  admit(visitor: string, cost: number): Refusal | undefined {
+    const settings = this.#settings;
+    const closed = this.check(visitor, cost);
+    if (closed) return closed;
     if (this.#books.visitorToday(visitor).messages >= settings.VISITOR_MESSAGES_PER_DAY) {
       return refuse('rate_limited', 'VISITOR_MESSAGES_PER_DAY is reached.', secondsUntilTomorrow());
     }
@@ -78,9 +86,7 @@ export class Ledger extends DurableObject<Env> {
     if (this.#books.reservationOf(claim.conversation)?.id === claim.id) return 'granted';
     this.#forfeit(claim.conversation);
     // The caller may be gone by now. Its claim is then cleared when it wakes.
-    const decision = await this.#queue.join(claim, urgent, () => void onWait().catch(() => {}));
-    if (decision === 'site_budget') this.#alert('budget_100');
-    return decision;
+    return this.#queue.join(claim, urgent, () => void onWait().catch(() => {}));
   }
 
   /** Ends a claim, granted or still waiting. Settling it twice charges once. */
@@ -94,9 +100,7 @@ export class Ledger extends DurableObject<Env> {
 
     if (failure && failure !== 'aborted') this.#kv.put('last-failure', { failure, at: Date.now() });
     if (failure === 'bad_key' || failure === 'no_balance') this.#alert(failure);
-    const share = this.#books.spentToday() / (this.#settings.DAILY_BUDGET_USD * MICRO_USD);
-    if (share >= WARNING_SHARE) this.#alert('budget_80');
-    if (share >= 1) this.#alert('budget_100');
+    this.#alertOfSpend();
   }
 
   /** For a conversation that restarted, and so no longer knows what it held. */
@@ -119,6 +123,15 @@ export class Ledger extends DurableObject<Env> {
     this.#queue.withdraw((claim) => claim.conversation === conversation);
     const held = this.#books.reservationOf(conversation);
     if (held) this.#books.charge(held, held.cost);
+  }
+
+  /** The budget is never spent to the last cent: it is gone when no new conversation fits. */
+  #alertOfSpend(): void {
+    const spent = this.#books.spentToday();
+    const budget = this.#settings.DAILY_BUDGET_USD * MICRO_USD;
+    if (spent >= WARNING_SHARE * budget) this.#alert('budget_80');
+    if (spent > 0 && spent + worstCaseCost(this.#settings, FIRST_PROMPT_TOKENS) > budget)
+      this.#alert('budget_100');
   }
 
   #alert(cause: AlertCause): void {

@@ -6,7 +6,7 @@ import { refuse } from '../refusal.ts';
 import { type AppContext, rejection } from './context.ts';
 
 /** Room for the longest message with every character escaped, and its page. */
-export const MAX_BODY_BYTES = 64 * 1024;
+const MAX_BODY_BYTES = 64 * 1024;
 
 export const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,

@@ -2,10 +2,14 @@ import { sign } from 'hono/jwt';
 import { expect, test } from 'vitest';
 import { call, endpointTool, follow, lastResults, refusalOf, startChat } from '../testing/harness.ts';
 
-const IDENTITY_SECRET = 'known to the site and the Worker';
+const IDENTITY_SECRET = 'PRIVATE to the site and the Worker';
 const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
-const jwtFor = (sub, claims, secret = IDENTITY_SECRET, algorithm = 'HS256') =>
-  sign({ sub, exp: inAnHour(), ...claims }, secret, algorithm);
+
+async function jwtFor(sub, claims, secret = IDENTITY_SECRET, algorithm = 'HS256') {
+  const hmac = { name: 'HMAC', hash: algorithm.replace('HS', 'SHA-') };
+  const key = await crypto.subtle.importKey('raw', new TextEncoder().encode(secret), hmac, false, ['sign']);
+  return sign({ sub, exp: inAnHour(), ...claims }, key, algorithm);
+}
 
 async function startWithOrders() {
   return startChat(async (kimi) => ({

@@ -18,7 +18,9 @@ export async function userOf(c: AppContext): Promise<User | undefined> {
   if (!secret) throw refused(`identify() needs IDENTITY_SECRET. ${putSecret('IDENTITY_SECRET')}`);
 
   // `iat` is not checked: the owner's clock may run a little ahead of ours.
-  const claims = await verify(jwt, secret, { alg: 'HS256', iat: false }).catch(() => undefined);
+  const claims = await verify(jwt, await hmacKey(secret), { alg: 'HS256', iat: false }).catch(
+    () => undefined,
+  );
   const id = requiredClaims.safeParse(claims).data?.sub;
   if (!claims || id === undefined) {
     throw refused('The JWT must be HS256, signed with IDENTITY_SECRET, and have a "sub" and a future "exp".');
@@ -28,4 +30,15 @@ export async function userOf(c: AppContext): Promise<User | undefined> {
 
 function refused(message: string) {
   return rejection({ error: { code: 'unauthorized', reason: 'identity', message } });
+}
+
+/** Given a string, Hono takes one with PUBLIC or PRIVATE in it for a PEM key. */
+function hmacKey(secret: string): Promise<CryptoKey> {
+  return crypto.subtle.importKey(
+    'raw',
+    new TextEncoder().encode(secret),
+    { name: 'HMAC', hash: 'SHA-256' },
+    false,
+    ['verify'],
+  );
 }

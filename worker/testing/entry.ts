@@ -30,6 +30,19 @@ const tools = [
     run: () => new Promise(() => {}),
   }),
   defineTool({
+    name: 'hang_checking',
+    description: 'Never finishes checking its arguments.',
+    timeoutMs: 30,
+    parameters: z.object({}).check(z.refine(() => new Promise(() => {}))),
+    run: () => 'Ran.',
+  }),
+  defineTool({
+    name: 'cite_anything',
+    description: 'Cites what it is given, unchecked.',
+    parameters: z.object({ sources: z.any() }),
+    run: ({ sources }, { cite }) => void cite(sources),
+  }),
+  defineTool({
     name: 'cite',
     description: 'Cites the links.',
     repeatable: true,

@@ -66,7 +66,7 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
 }
 
 function selectTools(declared: Tool[], { settings, report }: Sources): Tool[] {
-  if (!settings.TOOLS?.length) return declared;
+  if (!settings.TOOLS) return declared;
   const wanted = new Set(settings.TOOLS.map((name) => name.toLowerCase()));
   if (wanted.size === 1 && wanted.has('none')) return [];
 

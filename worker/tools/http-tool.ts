@@ -10,6 +10,10 @@ type Args = Record<string, unknown>;
 
 /** `${NAME}` names a secret, and `{user.id}` the signed-in visitor. */
 const HEADER_VARIABLE = /\$\{\s*(\w+)\s*\}|\{\s*user\.id\s*\}/g;
+/** What else looks like a variable. It would be sent as it stands. */
+const MISTAKEN_VARIABLE = /\$?\{\s*[\w.]+\s*\}|\$[A-Z][A-Z_\d]{2,}|\$$/;
+const ROOT_KEYWORDS =
+  /^(\$\w+|type|title|description|required|definitions|examples|if|then|else|not|\w+Of|dependent\w+|\w*[pP]roperties)$/;
 
 /** A tool from `HTTP_TOOLS`. Throws, with the fix, if the declaration cannot work. */
 export function httpTool(setting: HttpToolSetting, env: Env): Tool {
@@ -69,8 +73,9 @@ function checkArgumentNames(
   template: UrlTemplate,
   declared: string[],
 ): void {
-  if (!parameters.properties && Object.values(parameters).some(isRecord)) {
-    throw new Error('Its parameters must be a JSON Schema, with the arguments under "properties".');
+  const hasStrayKeys = Object.keys(parameters).some((key) => !ROOT_KEYWORDS.test(key));
+  if (hasStrayKeys || !isRecord(parameters.properties ?? {})) {
+    throw new Error('Its parameters must be a JSON Schema, with a table of arguments under "properties".');
   }
   if (declared.includes(USER_ID))
     throw new Error(`"${USER_ID}" comes from sign-in. Remove it from parameters.`);
@@ -89,6 +94,11 @@ function checkArgumentNames(
 function headersFor(setting: HttpToolSetting, env: Env, userId: string): Headers {
   const headers = new Headers();
   for (const [name, template] of Object.entries(setting.headers)) {
+    if (template.split(HEADER_VARIABLE).some((text = '') => MISTAKEN_VARIABLE.test(text))) {
+      throw new Error(
+        `Its header ${name} can name a secret as \${NAME} and the visitor as {user.id}, and nothing else.`,
+      );
+    }
     const value = template.replace(HEADER_VARIABLE, (_, secret?: string) => {
       // An id goes as it is, except for what a header cannot hold and the sign that escapes it.
       if (!secret) return userId.replace(/[^!-~]|%/gu, encodeURIComponent);

@@ -19,6 +19,8 @@ export class UrlTemplate {
         'Its url must start with https:// and a fixed host. A {name} can only come after that.',
       );
     }
+    if (template.includes('${'))
+      throw new Error('Its url takes {name}, with no $. A secret can only go in a header.');
     this.#path = origin + path;
     this.#query = query;
     this.placeholders = Array.from((path + query).matchAll(PLACEHOLDER), ([, name = '']) => name);

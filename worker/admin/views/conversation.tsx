@@ -1,5 +1,5 @@
 import type { StoredEntry } from '../../conversation/store.ts';
-import type { PastTurn } from '../../conversation/turn-record.ts';
+import { allFeedback, type PastTurn } from '../../conversation/turn-record.ts';
 import { counted, dollars, MARK_NAMES, moment } from './format.ts';
 import { Action, Page } from './layout.tsx';
 import { Rounds } from './rounds.tsx';
@@ -42,7 +42,7 @@ export function ConversationPage({ id, turns, entries }: ConversationProps) {
 }
 
 function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries: StoredEntry[] }) {
-  const { number, askedAt, status, error, feedback, handedOff } = turn;
+  const { number, askedAt, status, error, handedOff } = turn;
   return (
     <section class="card">
       <div class="spread">
@@ -56,9 +56,16 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
       <p class="tags">
         {status !== 'done' && <span class="tag">{error ? `Failed: ${error.code}` : status}</span>}
         {handedOff && <span class="tag">{MARK_NAMES.handed_off}</span>}
-        {feedback?.rating === 'up' && <span class="tag good">Thumbs up</span>}
-        {feedback?.rating === 'down' && <span class="tag">{MARK_NAMES.thumbs_down}</span>}
-        {feedback?.comment && <q dir="auto">{feedback.comment}</q>}
+        {allFeedback(turn).map(({ rating, comment }) => (
+          <>
+            {rating === 'up' ? (
+              <span class="tag good">Thumbs up</span>
+            ) : (
+              <span class="tag">{MARK_NAMES.thumbs_down}</span>
+            )}
+            {comment && <q dir="auto">{comment}</q>}
+          </>
+        ))}
       </p>
     </section>
   );
