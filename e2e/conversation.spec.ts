@@ -192,9 +192,9 @@ test('a token that the Worker does not know starts afresh, and loses no message'
   await visit();
   await widget.ask('One');
   await page.evaluate(() => localStorage.setItem(localStorage.key(0), '{"token":"stale"}'));
-  await widget.say('Two');
-  await expect(widget.questions).toHaveText(['Two']);
-  await expect(widget.answers).toHaveText(['Here is an answer.']);
+  await page.evaluate(() => ['Two', 'Three'].map((text) => window.KimiChat.send(text)));
+  await expect(widget.questions).toHaveText(['Two', 'Three']);
+  await expect(widget.answers).toHaveText(Array(2).fill('Here is an answer.'));
 });
 
 test('Turnstile is solved outside the shadow root, once, when the session is made', async ({
@@ -226,4 +226,26 @@ test('Turnstile is solved outside the shadow root, once, when the session is mad
   await widget.ask('Two');
   await expect(widget.answer).toHaveText('Here is an answer.');
   expect(verified).toEqual([['https://challenges.cloudflare.com/turnstile/v0/siteverify', 'site,true,true']]);
+});
+
+test('a double click on Stop does not send the draft', async ({ page, kimi, widget, visit }) => {
+  await visit();
+  await kimi.script(holding('reasoning', {}));
+  await widget.say('Go');
+  await widget.input.fill('Half a thought');
+  await widget.stop.click();
+  await expect(widget.send).toBeVisible();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await expect(widget.input).toHaveValue('Half a thought');
+});
+
+test('a refused send() still shows the history', async ({ page, widget, visit }) => {
+  await visit({ vars: { VISITOR_MESSAGES_PER_MINUTE: 1 } });
+  await widget.ask('One');
+  await widget.button('Close').click();
+  await page.reload();
+  await page.evaluate(() => window.KimiChat.send('Two'));
+  await expect(widget.notice).toBeVisible();
+  await expect(widget.questions).toHaveText(['One']);
 });

@@ -1,6 +1,6 @@
 // Sources, confirmation, sign-in, feedback and the contact form, from the visitor's side.
 import { sign } from 'hono/jwt';
-import { call, expect, httpTool, test } from './support/fixtures.ts';
+import { call, expect, holding, httpTool, test, widgetOn } from './support/fixtures.ts';
 
 const IDENTITY_SECRET = 'known to the site and the Worker';
 const jwtFor = (sub, seconds = 3600) =>
@@ -113,4 +113,83 @@ test('a rating is an event, and is still there after a reload', async ({
   await expect.poll(() => consoleLines).toEqual(['id,rating up']);
   await page.reload();
   await expect(widget.button('Helpful')).toHaveAttribute('aria-pressed', 'true');
+});
+
+test('signing out reaches other tabs, the draft on the next page, and messages that were waiting', async ({
+  page,
+  context,
+  kimi,
+  widget,
+  visit,
+}) => {
+  const head = `<script>window.KimiChatQueue = [['identify', location.search ? null : '${await jwtFor('ada')}']]</script>`;
+  const { site } = await visit({ head, vars: { IDENTITY_SECRET }, tag: 'data-open' });
+  await widget.ask('Private');
+  const tab = await context.newPage();
+  await tab.goto(site.url);
+  await expect(widgetOn(tab).questions).toHaveText(['Private']);
+  await widget.input.fill('A private draft');
+  await page.goto(`${site.url}?signed-out`);
+  await expect(widget.input).toHaveValue('');
+  await expect(widgetOn(tab).questions).toHaveCount(0);
+
+  await kimi.script(holding('reasoning', {}));
+  await tab.evaluate(() => ['First', 'Waiting'].map((text) => window.KimiChat.send(text)));
+  await kimi.held('reasoning');
+  await identify(tab, null);
+  await expect(widgetOn(tab).questions).toHaveCount(0);
+  await widgetOn(tab).ask('Anonymous');
+  await expect(widgetOn(tab).questions).toHaveText(['Anonymous']);
+});
+
+test('a message that a reload interrupts does not replace a signed-in conversation', async ({
+  page,
+  widget,
+  visit,
+}) => {
+  await visit({ vars: { IDENTITY_SECRET } });
+  await identify(page, await jwtFor('ada'));
+  await widget.ask('One');
+  await page.route('**/api/messages', () => {}, { times: 1 });
+  await widget.say('Two');
+  await page.reload();
+  await expect(widget.input).toHaveValue('Two');
+  await identify(page, await jwtFor('ada', -1));
+  await expect(widget.notice).toBeVisible();
+  await identify(page, await jwtFor('ada'));
+  await expect(widget.questions).toHaveText(['One']);
+  await expect(widget.notice).toBeHidden();
+  await expect(widget.input).toHaveValue('Two');
+
+  await page.evaluate(() => document.body.append(document.createElement('kimi-chat')));
+  await widget.ask('In a new element');
+  await expect(widget.questions).toHaveText(['One', 'In a new element']);
+});
+
+test('an identify function that throws is reported as such', async ({
+  page,
+  widget,
+  visit,
+  consoleLines,
+}) => {
+  await visit({ vars: { IDENTITY_SECRET } });
+  await page.evaluate(() => window.KimiChat.identify(() => Promise.reject(new Error('No token today'))));
+  await widget.say('Go');
+  await expect(widget.notice).toContainText('sign in again');
+  expect(consoleLines.join()).toContain('No token today');
+});
+
+test('with the budget spent, the form is offered before any answer', async ({
+  page,
+  kimi,
+  widget,
+  visit,
+}) => {
+  await visit({ vars: { HANDOFF_WEBHOOK_URL: await kimi.endpoint('hook', {}) }, tag: 'data-storage="none"' });
+  await kimi.script({ usage: { prompt_tokens: 1, completion_tokens: 500_000 } });
+  await widget.ask('Dear');
+  await page.reload();
+  await widget.say('Do you ship to Chile?');
+  await expect(widget.notice).toContainText('limit for today');
+  await expect(page.getByLabel('Your question')).toHaveValue('Do you ship to Chile?');
 });

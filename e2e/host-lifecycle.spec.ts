@@ -195,6 +195,9 @@ test('two tabs show the same conversation', async ({ context, kimi, widget, visi
   await other.ask('Two');
   for (const each of [widget, other])
     await expect(each.answers).toHaveText(['First half, second half.', 'Here is an answer.']);
+  await kimi.script(holding('reasoning', {}));
+  await other.say('Three');
+  await expect(widget.stop).toBeVisible();
   await other.button('New conversation').click();
   await expect(widget.questions).toHaveCount(0);
 });
@@ -205,7 +208,9 @@ test('an inline chat below the fold takes no focus and scrolls nothing', async (
     tag: 'data-mode="inline"',
   });
   await widget.ask('Go');
+  await widget.input.fill('A draft');
   await page.goto(`${page.url()}next`);
+  await expect(widget.input).toHaveValue('A draft');
   await expect(widget.answer).toHaveText('Here is an answer.');
   await expect(page.getByLabel('Search')).toBeFocused();
   expect(await page.evaluate(() => scrollY)).toBe(0);

@@ -74,7 +74,7 @@ test('changing an attribute later takes effect', async ({ page, widget, visit })
     suggestions: '["a|b", "c"]',
     logo: '/logo.svg',
     disclaimer: 'It is a robot.',
-    'privacy-url': '/privacy',
+    'privacy-url': 'www.shop.test/privacy',
     'z-index': '7',
     'offset-y': '50px',
     strings: '{"send": "Off it goes", "launcher": "Talk to us"}',
@@ -83,7 +83,10 @@ test('changing an attribute later takes effect', async ({ page, widget, visit })
   await expect(widget.input).toHaveAttribute('placeholder', 'Type here');
   await expect(widget.button('a|b')).toBeVisible();
   await expect(widget.header.locator('img')).toHaveAttribute('src', /\/logo\.svg$/);
-  await expect(page.getByRole('link', { name: 'Privacy' })).toHaveAttribute('href', /\/privacy$/);
+  await expect(page.getByRole('link', { name: 'Privacy' })).toHaveAttribute(
+    'href',
+    'https://www.shop.test/privacy',
+  );
   await expect(widget.panel).toHaveCSS('z-index', '7');
   await expect(widget.launcher).toHaveCSS('bottom', '50px');
   await expect(widget.send).toHaveAccessibleName('Off it goes');
@@ -139,6 +142,8 @@ test("the language is the page's or the option's, and only that one is fetched",
   await expect(widget.send).toHaveAccessibleName('发送');
   await expect(widget.launcher).toHaveAccessibleName('聊天');
   expect(fetched).toEqual(['zh']);
+  await page.evaluate(() => document.documentElement.setAttribute('lang', 'de'));
+  await expect(widget.send).toHaveAccessibleName('Senden');
   const sends = {
     ja: '送信',
     ES: 'Enviar',

@@ -9,6 +9,9 @@ declare const PANEL_FILE: string;
 
 const TAB_KEY = 'kimi-chat:tab';
 
+/** Who is signed in is true of the page, so it outlives an element that a framework replaces. */
+let pageIdentity: Identity | undefined;
+
 /** `<kimi-chat>`: a launcher, and a way to the panel, which does everything else. */
 export const elementClassFor = (script: HTMLScriptElement) =>
   class extends HTMLElement implements KimiChatElement {
@@ -19,6 +22,9 @@ export const elementClassFor = (script: HTMLScriptElement) =>
       ...this.#view,
       element: this,
       options: {},
+      get identity() {
+        return pageIdentity;
+      },
       tabKey: TAB_KEY,
       warn,
       emit: (name, detail) =>
@@ -37,6 +43,7 @@ export const elementClassFor = (script: HTMLScriptElement) =>
         launcher.onpointerenter = launcher.onfocus = () => this.#withPanel();
         const observer = new MutationObserver(() => this.#configure());
         for (const source of [this, this.script]) observer.observe(source, { attributes: true });
+        observer.observe(document.documentElement, { attributeFilter: ['lang'] });
         queueMicrotask(() => this.#host.emit('ready'));
       }
       this.#configure();
@@ -68,7 +75,7 @@ export const elementClassFor = (script: HTMLScriptElement) =>
     }
 
     identify(identity: Identity): void {
-      this.#host.identity = identity;
+      pageIdentity = identity;
       this.#ifLoaded((panel) => panel.update());
     }
 

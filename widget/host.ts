@@ -8,7 +8,7 @@ export interface Host {
   root: HTMLElement;
   launcher: HTMLElement;
   options: Options;
-  identity?: Identity;
+  readonly identity?: Identity;
   /** The key under which this tab remembers its panel. */
   tabKey: string;
   emit<Name extends keyof KimiChatDetails>(name: Name, detail?: KimiChatDetails[Name]): void;

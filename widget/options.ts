@@ -2,7 +2,8 @@ import { warn } from './warn.ts';
 
 // A reader returns `undefined`, or throws, when it cannot use a value.
 const text = (value: string) => value;
-const address = (value: string) => (value ? new URL(value, location.href).href : undefined);
+const address = (value: string) =>
+  value ? new URL(value.replace(/^www\./i, 'https://$&'), location.href).href : undefined;
 const flag = (value: string) =>
   /^(|true|yes|on|1|open|hide-launcher)$/i.test(value) ||
   (/^(false|no|off|0)$/i.test(value) ? false : undefined);
@@ -14,7 +15,7 @@ const oneOf =
     choices.find((choice) => fold(choice) === fold(value));
 
 const READERS = {
-  endpoint: address,
+  endpoint: (value: string) => address(value.replace(/^[\w-]+\./, 'https://$&')),
   title: text,
   greeting: text,
   placeholder: text,

@@ -28,6 +28,12 @@ test.each([
   ],
   ['![chart](/x.png)', '{p|{a href=https://shop.test/x.png|chart}}'],
   ['3. a\n   - [x] b', '{ol start=3|{li|a{ul|{li|☑ b}}}}'],
+  ['[1]: https://shop.test/a', '{p|[1]: {a href=https://shop.test/a|https://shop.test/a}}'],
+  ['***注意：***这是，见**`a*b`**。', '{p|{strong|{em|注意：}}这是，见{strong|{code|a*b}}。}'],
+  ['见https://shop.test/a了解', '{p|见{a href=https://shop.test/a|https://shop.test/a}了解}'],
+  ['https://shop.test/中', '{p|{a href=https://shop.test/%E4%B8%AD|https://shop.test/中}}'],
+  ['[a](www.other.test)', '{p|{a href=https://www.other.test/ target=_blank rel=noopener noreferrer|a}}'],
+  ['|a<br>b|\n|-|', '{div class=table tabindex=0|{table|{thead|{tr|{th|a{br|}b}}}{tbody|}}}'],
   ['[a][r]\n\n[r]: /x', '{p|{a href=https://shop.test/x|a}}'],
 ])('%j', (source, expected) => {
   expect(whole(source)).toBe(expected);
@@ -44,6 +50,8 @@ test.each([
   ['It is **very*', '{p|It is very}'],
   ['Use `a[0', '{p|Use {code|a[0}}'],
   ['Use `**` now', '{p|Use {code|**} now}'],
+  ['At https://sho', '{p|At }'],
+  ['Prices:\n| a | b', '{p|Prices:}'],
   ['A list:\n-', '{p|A list:}'],
   ['Prices:\n\n| a | b |\n|--', '{p|Prices:}'],
 ])('half-written %j shows its words alone', (source, expected) => {

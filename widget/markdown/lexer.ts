@@ -1,8 +1,8 @@
 import { Lexer, type MarkedToken, Tokenizer } from 'marked';
 
-const BOLD_BESIDE_CJK = /^\*\*([^*\s](?:[^*\n]*[^*\s])?)\*\*(?!\*)/;
+const BOLD_BESIDE_CJK = /^\*\*(\*[^*\s][^*\n]*\*|(?!\s)(?:`[^`\n]*`|[^*`\n])+(?<!\s))\*\*(?!\*)/;
 const WIDE_CHARACTER = /[\u2e80-\ud7af\uff00-\uffef]/;
-const WIDE_PUNCTUATION = /[\u3000-\u303f\uff00-\uff20]/;
+const END_OF_ADDRESS = /[\u3000-\u303f\uff00-\uff20“”‘’،؛]|(?<=[a-z\d])[\u2e80-\ud7af]/i;
 
 /** GFM, as a chat needs it. */
 class ChatTokenizer extends Tokenizer {
@@ -29,13 +29,20 @@ class ChatTokenizer extends Tokenizer {
     return args[0].startsWith('~~') ? super.del(...args) : undefined;
   }
 
-  /** A Chinese full stop ends an address, though no space follows it. */
+  /** In Chinese no space follows an address. */
   override url(source: string) {
-    const end = super.url(source)?.raw.search(WIDE_PUNCTUATION);
-    return end === undefined ? undefined : super.url(end < 0 ? source : source.slice(0, end));
+    const link = super.url(source);
+    const end = link?.raw.search(END_OF_ADDRESS) ?? -1;
+    return end < 0 ? link : super.url(source.slice(0, end));
   }
 }
 
 export function lex(source: string): MarkedToken[] {
-  return new Lexer({ gfm: true, breaks: true, tokenizer: new ChatTokenizer() }).lex(source) as MarkedToken[];
+  const lexer = new Lexer({ gfm: true, breaks: true, tokenizer: new ChatTokenizer() });
+  return (lexer.lex(source) as MarkedToken[]).map((token) => {
+    // `[1]: https://…` that nothing refers to is a list of sources, and must not vanish.
+    if (token.type !== 'def' || source.toLowerCase().split(`[${token.tag}]`).length > 2) return token;
+    const text = `\\${token.raw.trim()}`;
+    return { type: 'paragraph', raw: token.raw, text, tokens: lexer.inlineTokens(text) };
+  });
 }

@@ -1,7 +1,8 @@
-const FENCE = /^[ \t>]*(```|~~~)/gm;
+const FENCE = /^[ \t>]*(?:[-*] |\d+\. )?(```|~~~)/gm;
 const ONLY_MARKERS = /^[\s\-=:#*>`|_]*$/;
 const OPEN_LINK = /!?\[([^[\]]*)(\](\([^)]*)?)?$/;
-const TABLE_WITHOUT_ROWS = /(^|\n\n)\|.*(\n[\s|:-]*)?$/;
+const TABLE_WITHOUT_ROWS = /(^|(?:^|\n)[^|\n]*\n)\|.*(\n[\s|:-]*)?$/;
+const OPEN_ADDRESS = /\bhttps?:\/\/[!-(*-_a-~]*$/;
 
 /** Hides the half-written syntax at the end of an unfinished text, and keeps its words. */
 export function mend(text: string): string {
@@ -18,7 +19,7 @@ function mendLine(line: string): string {
   if (line.split('`').length % 2 === 0)
     return line.endsWith('`') ? mendLine(line.slice(0, -1)) : mendLine(`${line}\``);
   const unlinked = line.replace(OPEN_LINK, (whole, words) => (whole.split('`').length % 2 ? words : whole));
-  const trimmed = unlinked.replace(/(^|[^*])\*$/, '$1');
+  const trimmed = unlinked.replace(OPEN_ADDRESS, '').replace(/(^|[^*])\*$/, '$1');
   const stars = trimmed.replace(/`[^`]*`/g, '').split('**').length - 1;
   return stars % 2 === 0 ? trimmed : trimmed.replace(/^(.*)\*\*/, '$1');
 }

@@ -70,7 +70,7 @@ function toTree(token: MarkedToken, context: Context): Tree | Tree[] {
 }
 
 function link(href: string, words: Tree[], { base }: Context): Tree | Tree[] {
-  const address = decodeEntities(href);
+  const address = decodeEntities(href).replace(/^www\./i, 'https://$&');
   const url = URL.canParse(address, base) ? new URL(address, base) : undefined;
   if (!url || !SAFE_PROTOCOL.test(url.protocol)) return words;
   const leavesSite = url.protocol.startsWith('http') && url.origin !== new URL(base).origin;
@@ -94,9 +94,19 @@ function table({ header, rows }: Tokens.Table, context: Context): Tree {
   const row = (cells: Tokens.TableCell[], tag: string) =>
     element(
       'tr',
-      cells.map(({ tokens, align }) => element(tag, toTrees(tokens, context), align ? { class: align } : {})),
+      cells.map(({ tokens, align }) =>
+        element(tag, toTrees(tokens, context).flatMap(withBreaks), align ? { class: align } : {}),
+      ),
     );
   const body = rows.map((cells) => row(cells, 'td'));
   const whole = element('table', [element('thead', [row(header, 'th')]), element('tbody', body)]);
   return element('div', [whole], { class: 'table', tabindex: '0' });
+}
+
+/** A cell has no other way to break a line, so models write this one tag. */
+function withBreaks(tree: Tree): Tree[] {
+  if (typeof tree !== 'string') return [tree];
+  return tree
+    .split(/<br ?\/?>/i)
+    .flatMap((line, position) => (position > 0 ? [element('br'), line] : [line]));
 }

@@ -17,8 +17,6 @@ export function createChat(host: Host) {
   const theme = signal<'light' | 'dark'>('light');
   /** Until then the panel has only been hovered over, and asks nothing of the Worker. */
   const started = signal(false);
-  /** What the page has sent while an answer was being written. */
-  const backlog = signal<string[]>([]);
   let identity = host.identity;
   let otherTabs: BroadcastChannel | undefined;
 
@@ -27,6 +25,8 @@ export function createChat(host: Host) {
   const frame = createFrame(host);
   const words = createStrings(host, options);
   const isInline = computed(() => options.value.mode === 'inline');
+  const { backlog } = conversation;
+  const dormant = session.isDormant();
   void session.identify();
 
   function catchUp(): void {
@@ -44,6 +44,7 @@ export function createChat(host: Host) {
     const channel = new BroadcastChannel(session.key);
     otherTabs = channel;
     channel.onmessage = () => conversation.sync();
+    addEventListener('storage', (event) => event.key === session.key && conversation.sync(), listening);
     addEventListener('online', conversation.reconnect, listening);
     // A page that comes back from the back-forward cache has missed whatever happened meanwhile.
     addEventListener('pageshow', (event) => event.persisted && conversation.sync(), listening);
@@ -59,7 +60,7 @@ export function createChat(host: Host) {
     words.dispose,
     frame.dispose,
     conversation.disconnect,
-    rememberInTab(host, frame, conversation),
+    rememberInTab(host, frame, conversation, dormant),
     effect(() => {
       if (isInline.value) untracked(frame.show);
       if (frame.isOpen.value || conversation.awaiting.value || conversation.running.value)
@@ -84,10 +85,8 @@ export function createChat(host: Host) {
   ];
 
   async function changeIdentity(): Promise<void> {
-    const wasSignedIn = Boolean(identity);
     identity = host.identity;
-    if (!(await session.identify())) return;
-    if (wasSignedIn) {
+    if (await session.identify()) {
       conversation.clear();
       conversation.draft.value = '';
     }

@@ -14,7 +14,7 @@ export interface Problem {
 
 /** Their messages tell the owner what to change. */
 const OWNERS_PROBLEMS = ['origin_not_allowed', 'misconfigured', 'challenge_failed', 'unauthorized'];
-const WORTH_RETRYING = [OFFLINE, 'internal', 'rate_limited', 'challenge_failed'];
+const WORTH_RETRYING = [OFFLINE, 'internal', 'rate_limited', 'challenge_failed', 'unauthorized'];
 
 export function isForgotten({ code, reason }: ChatError): boolean {
   return code === 'unauthorized' && !reason;
@@ -107,7 +107,8 @@ export function createConnection(
   async function sync(): Promise<void> {
     try {
       const exists = await session.exists();
-      if (controller) return;
+      // Unless another tab has left the conversation that it follows.
+      if (controller && (exists || !awaiting.value)) return;
       if (problem.value?.retry === sync) problem.value = undefined;
       if (exists) await open('GET /stream');
       else if (awaiting.value || transcript.messages.value.length > 0) clear();

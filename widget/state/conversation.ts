@@ -1,4 +1,4 @@
-import { signal } from '@preact/signals';
+import { batch, signal } from '@preact/signals';
 import { PAGE_LIMITS, TEXT_LIMITS } from '../../shared/limits.ts';
 import type { FeedbackRequest, HandoffRequest, Message, MessageRequest } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
@@ -22,6 +22,8 @@ export function createConversation(host: Host, session: Session, onChange: () =>
   const draft = signal('');
   /** A question that the Worker has not yet acknowledged. */
   const unsent = signal<Question>();
+  /** What the page has sent while an answer was being written. */
+  const backlog = signal<string[]>([]);
   /** It may have arrived all the same, so the same words go again under the same id. */
   let returned: Question | undefined;
   let resentId: string | undefined;
@@ -50,8 +52,11 @@ export function createConversation(host: Host, session: Session, onChange: () =>
         onChange();
       });
     } catch (thrown) {
-      own.undo();
-      recover(asChatError(thrown), () => (question ? submit() : command(route, body, expected)));
+      // As one change, or a message in the backlog would slip in between.
+      batch(() => {
+        own.undo();
+        recover(asChatError(thrown), () => (question ? submit() : command(route, body, expected)));
+      });
     }
   }
 
@@ -66,8 +71,8 @@ export function createConversation(host: Host, session: Session, onChange: () =>
         return;
       }
     }
-    // Another tab got there first.
-    if (error.code === 'busy' || error.code === 'not_found') void connection.sync();
+    // The refused request took the place of a sync, and another tab may have got there first.
+    if (error.code !== OFFLINE) void connection.sync();
     if (error.code !== 'not_found') connection.report(error, again);
   }
 
@@ -123,6 +128,7 @@ export function createConversation(host: Host, session: Session, onChange: () =>
   }
 
   function clear(): void {
+    backlog.value = [];
     pending = undefined;
     returned = undefined;
     unsent.value = undefined;
@@ -134,6 +140,8 @@ export function createConversation(host: Host, session: Session, onChange: () =>
     ...connection,
     draft,
     unsent,
+    backlog,
+    giveBack,
     ask,
     submit,
     stop,
@@ -147,7 +155,6 @@ export function createConversation(host: Host, session: Session, onChange: () =>
       if (transcript.running.value) session.stop().catch(() => {});
       session.forget();
       clear();
-      onChange();
     },
 
     async rate(feedback: FeedbackRequest): Promise<void> {

@@ -23,6 +23,8 @@ export function createFrame(host: Host) {
     if (isOpen.value) return;
     isOpen.value = true;
     isUnread.value = false;
+    // It covers the page, so the focus cannot stay there.
+    if (isSmall.value && host.options.mode !== 'inline') focus();
     host.emit('open');
   }
 

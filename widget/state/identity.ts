@@ -1,4 +1,5 @@
 import type { Identity } from '../public.ts';
+import { ChatError } from '../transport/request.ts';
 
 const RENEW_BEFORE_MS = 30_000;
 
@@ -8,7 +9,13 @@ export function createJwtSource(identity: Identity | undefined): () => Promise<s
   return async () => {
     if (typeof identity !== 'function') return identity || undefined;
     const { exp = 0 } = claimsOf(jwt);
-    if (exp * 1000 < Date.now() + RENEW_BEFORE_MS) jwt = (await identity()) || undefined;
+    if (exp * 1000 < Date.now() + RENEW_BEFORE_MS) {
+      try {
+        jwt = (await identity()) || undefined;
+      } catch (error) {
+        throw new ChatError({ code: 'unauthorized', reason: 'identity', message: `identify: ${error}` });
+      }
+    }
     return jwt;
   };
 }

@@ -63,6 +63,8 @@ export function createSession(host: Host) {
     config,
     loadConfig,
     exists: async () => Boolean((await credentials()).token),
+    /** It belongs to a signed-in visitor, and the page has not said that one is here. */
+    isDormant: () => !host.identity && saved.read()?.signedIn,
     forget: () => saved.write(undefined),
 
     /** Makes a request in this conversation, which it creates if there is none. */
@@ -71,7 +73,9 @@ export function createSession(host: Host) {
       const { jwt } = known;
       const token = known.token ?? (await createToken(jwt, signal));
       const response = await request(endpoint, route, { token, jwt, body, signal });
-      if (jwt && saved.read()?.token === token) saved.write({ token, signedIn: true });
+      // The Worker gives a conversation to whoever writes in it, not to whoever reads it.
+      if (jwt && route !== 'GET /stream' && saved.read()?.token === token)
+        saved.write({ token, signedIn: true });
       return response;
     },
 
@@ -81,13 +85,13 @@ export function createSession(host: Host) {
       if (token) await request(endpoint, 'POST /stop', { token, jwt: await currentJwt() });
     },
 
-    /** Takes up the host's identity. Resolves to whether it is another person than before. */
+    /** Takes up the host's identity. Resolves to whether whoever was signed in has left. */
     async identify(): Promise<boolean> {
       const previous = user;
       currentJwt = createJwtSource(host.identity);
       if (host.identity === null && saved.read()?.signedIn) saved.write(undefined);
       await credentials().catch(() => (user = undefined));
-      return user !== previous;
+      return previous !== undefined && user !== previous;
     },
   };
 }

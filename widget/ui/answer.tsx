@@ -19,7 +19,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
       <span class="unseen">{strings.subtitle}</span>
       <AnswerText text={message.text} running={status === 'running'} />
       {status === 'running' && <Activity />}
-      {confirmation && <ConfirmationCard {...confirmation} />}
+      {isStyled && confirmation && <ConfirmationCard {...confirmation} />}
       {(truncated || status === 'stopped') && (
         <p class="note">{truncated ? strings.truncated : strings.stopped}</p>
       )}

@@ -32,9 +32,8 @@ export function Composer() {
   }
 
   function onButtonClick({ detail: clicks }: MouseEvent) {
-    // The second half of a double click on Send would land on Stop.
-    if (running && clicks < 2) void conversation.stop();
-    else conversation.submit();
+    // The second half of a double click would land on the other button.
+    if (clicks < 2) void (running ? conversation.stop() : conversation.submit());
     input.current?.focus({ preventScroll: true });
   }
 

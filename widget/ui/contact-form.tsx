@@ -3,6 +3,7 @@ import { TEXT_LIMITS } from '../../shared/limits.ts';
 import { newId } from '../state/conversation.ts';
 import { useChat, useStrings } from './context.ts';
 import { Form } from './form.tsx';
+import { loadMarkdown, markdown } from './load-markdown.ts';
 
 /** The way to a person when the model cannot offer one. */
 export function ContactForm() {
@@ -12,6 +13,11 @@ export function ContactForm() {
   const id = useMemo(newId, []);
   const asked = conversation.draft.peek() || conversation.messages.peek().at(-2)?.text;
 
+  // Its styles come with that chunk, and a refusal may be the first thing on show.
+  if (markdown.value === undefined) {
+    void loadMarkdown();
+    return null;
+  }
   return (
     <Form
       class="card"
