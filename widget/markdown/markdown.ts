@@ -1,5 +1,6 @@
 // The entry of the Markdown chunk. It imports nothing from the panel, so an old panel can use a new one.
 import { inGroups, parseTail, parseWhole } from './blocks.ts';
+import { type CopyLabels, copyCode } from './copy-code.ts';
 import { patch } from './patch.ts';
 import css from './prose.css?inline';
 import type { Tree } from './tree.ts';
@@ -19,8 +20,8 @@ export interface MarkdownView {
   dispose(): void;
 }
 
-export function createMarkdownView(container: HTMLElement, copyLabel: string): MarkdownView {
-  const context = { base: location.href, copyLabel };
+export function createMarkdownView(container: HTMLElement, labels: CopyLabels): MarkdownView {
+  const context = { base: location.href, copyLabel: labels.copy };
   let shown: Tree[] = [];
   let frozen = NOTHING_FROZEN;
   let painted = '';
@@ -29,6 +30,7 @@ export function createMarkdownView(container: HTMLElement, copyLabel: string): M
   const sheets = (container.getRootNode() as ShadowRoot).adoptedStyleSheets;
   if (!sheets.includes(sheet)) sheets.push(sheet);
   container.replaceChildren();
+  container.onclick = (event) => copyCode(event, labels);
 
   function draw(blocks: Tree[]): void {
     const wanted = inGroups(blocks);

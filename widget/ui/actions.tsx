@@ -3,9 +3,10 @@ import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { Message, Rating } from '../../shared/protocol.ts';
 import { asChatError } from '../transport/request.ts';
 import { useChat, useStrings } from './context.ts';
-import { COPIED_MS, copyText } from './copy-text.ts';
 import { Form } from './form.tsx';
 import { IconButton } from './icon.tsx';
+
+const COPIED_MS = 1500;
 
 export function Actions({ message: { id, text, rating }, isLast }: { message: Message; isLast: boolean }) {
   const { conversation, config, frame } = useChat();
@@ -14,8 +15,13 @@ export function Actions({ message: { id, text, rating }, isLast }: { message: Me
   const justRated = useSignal(false);
 
   async function copy() {
-    copied.value = await copyText(text);
-    setTimeout(() => (copied.value = false), COPIED_MS);
+    try {
+      await navigator.clipboard.writeText(text);
+      copied.value = true;
+      setTimeout(() => (copied.value = false), COPIED_MS);
+    } catch {
+      // A page served over plain HTTP has no clipboard.
+    }
   }
 
   function rate(chosen: Rating) {
