@@ -27,6 +27,27 @@ test('a confirmation is plain text, survives a reload, and runs once', async ({
   expect(await kimi.hits('refund')).toHaveLength(1);
 });
 
+test('an approval that comes too late runs nothing, and the visitor is told', async ({
+  page,
+  kimi,
+  widget,
+  visit,
+}) => {
+  const url = await kimi.endpoint('refund', {});
+  const { worker } = await visit({
+    vars: { HTTP_TOOLS: [httpTool('refund', url, { method: 'POST', confirm: true })] },
+  });
+  await kimi.script({ calls: [call('refund', { q: '7' })] });
+  await widget.ask('Go');
+  const { token } = await page.evaluate(() => JSON.parse(localStorage.getItem(localStorage.key(0))));
+  await fetch(`${worker.url}/api/stop`, { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+
+  await widget.button('Approve').click();
+  await expect(widget.notice).toHaveText('That is no longer available.');
+  await expect(widget.button('Approve')).toBeHidden();
+  expect(await kimi.hits('refund')).toEqual([]);
+});
+
 test('a signed-in conversation waits for identify, and is shown to nobody else', async ({
   page,
   widget,

@@ -46,6 +46,7 @@ export default {
   unauthorized: 'Vuelve a iniciar sesión.',
   origin_not_allowed: 'El chat no está disponible en este sitio.',
   challenge_failed: 'No se superó la comprobación de seguridad.',
+  not_found: 'Eso ya no está disponible.',
   busy: 'Todavía se está escribiendo una respuesta.',
   too_long: 'El mensaje es demasiado largo. Acórtalo.',
   rate_limited: 'Demasiados mensajes. Inténtalo más tarde.',

@@ -46,6 +46,7 @@ export default {
   unauthorized: 'Veuillez vous reconnecter.',
   origin_not_allowed: 'Le chat n’est pas disponible sur ce site.',
   challenge_failed: 'La vérification de sécurité a échoué.',
+  not_found: 'Ce n’est plus disponible.',
   busy: 'Une réponse est en cours de rédaction.',
   too_long: 'Ce message est trop long. Raccourcissez-le.',
   rate_limited: 'Trop de messages. Réessayez plus tard.',

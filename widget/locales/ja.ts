@@ -46,6 +46,7 @@ export default {
   unauthorized: 'もう一度ログインしてください。',
   origin_not_allowed: 'このサイトではチャットを利用できません。',
   challenge_failed: 'セキュリティ確認に失敗しました。',
+  not_found: 'これはもう利用できません。',
   busy: '回答を作成中です。',
   too_long: 'メッセージが長すぎます。短くしてください。',
   rate_limited: 'メッセージが多すぎます。しばらくしてからお試しください。',

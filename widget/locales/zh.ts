@@ -46,6 +46,7 @@ export default {
   unauthorized: '请重新登录。',
   origin_not_allowed: '此网站无法使用聊天。',
   challenge_failed: '未通过安全验证。',
+  not_found: '该内容已失效。',
   busy: '上一条回答还在生成。',
   too_long: '消息太长，请缩短后再发。',
   rate_limited: '消息过多，请稍后再试。',

@@ -73,7 +73,7 @@ export function createConversation(host: Host, session: Session, onChange: () =>
     }
     // The refused request took the place of a sync, and another tab may have got there first.
     if (error.code !== OFFLINE) void connection.sync();
-    if (error.code !== 'not_found') connection.report(error, again);
+    connection.report(error, again);
   }
 
   function giveBack(question: Question): void {
