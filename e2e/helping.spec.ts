@@ -24,6 +24,7 @@ test('a confirmation is plain text, survives a reload, and runs once', async ({
   await expect(widget.log).toContainText('Refund q: <b>**7**</b>');
   await widget.button('Approve').dblclick();
   await expect(widget.answers).toHaveText(['One moment.Refunded.']);
+  await expect(widget.notice).toBeHidden();
   expect(await kimi.hits('refund')).toHaveLength(1);
 });
 
