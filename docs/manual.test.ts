@@ -33,7 +33,7 @@ test.each([
   [
     'route',
     'protocol',
-    found(read('worker/routes/api.ts'), /^ {2}\.((?:get|post|delete)\('[^']+)/gm).map((route) =>
+    found(read('worker/api/routes.ts'), /^ {2}\.((?:get|post|delete)\('[^']+)/gm).map((route) =>
       route.replace(/^(\w+)\('/, (_, method) => `${method.toUpperCase()} /api`),
     ),
   ],

@@ -1,11 +1,11 @@
 import { Directory } from './admin/directory.ts';
-import { type ChatOptions, readSetup } from './config/setup.ts';
+import { createApp } from './app.ts';
 import { whileUnchanged } from './config/while-unchanged.ts';
 import { Conversation } from './conversation/conversation.ts';
+import { SiteIndex } from './knowledge/site-index.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { Outbox } from './outbox/outbox.ts';
-import { createApp } from './routes/app.ts';
-import { SiteIndex } from './site/site-index.ts';
+import { type ChatOptions, readSetup } from './setup.ts';
 
 /** The Worker's app and its Durable Object classes. The entry file exports each under its own name. */
 export function createChat(options: ChatOptions = {}) {

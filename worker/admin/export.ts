@@ -1,5 +1,5 @@
 import type { StoredEntry } from '../conversation/store.ts';
-import { allFeedback } from '../conversation/turn-record.ts';
+import { allFeedback } from '../conversation/turn/record.ts';
 import { streamLines } from '../lines.ts';
 import { conversation } from '../objects.ts';
 

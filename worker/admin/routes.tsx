@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { putSecret } from '../config/settings.ts';
+import { limitBody } from '../http/bodies.ts';
+import { type AppEnv, accepted, rejection } from '../http/context.ts';
 import { conversation, directory, ledger, siteIndex } from '../objects.ts';
 import { refuse } from '../refusal.ts';
-import { limitBody } from '../routes/bodies.ts';
-import { type AppEnv, accepted, rejection } from '../routes/context.ts';
 import { pageHeaders } from './headers.ts';
 import { CONVERSATION_PATH } from './pages.tsx';
 import { ownerOnly, signOut } from './sign-in.tsx';

@@ -1,11 +1,11 @@
 import type { MiddlewareHandler } from 'hono';
 import { deleteCookie, getSignedCookie, setSignedCookie } from 'hono/cookie';
 import { timingSafeEqual } from 'hono/utils/buffer';
+import { throttledVisitor } from '../http/caller.ts';
+import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
+import { sign } from '../http/signing.ts';
 import { ledger } from '../objects.ts';
 import { refuse } from '../refusal.ts';
-import { throttledVisitor } from '../routes/caller.ts';
-import { type AppContext, type AppEnv, accepted, rejection } from '../routes/context.ts';
-import { sign } from '../routes/signing.ts';
 import { HOUR_MS, MINUTE_MS } from '../time.ts';
 import { SignInPage } from './views/sign-in.tsx';
 

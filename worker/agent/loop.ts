@@ -1,7 +1,7 @@
 import { callsIn, repliesIn } from './history.ts';
 import { MAX_FETCHES_BEFORE_ANSWER, MAX_FETCHES_PER_TURN } from './limits.ts';
-import { recordStep, UNAVAILABLE } from './outcome.ts';
 import { choiceForRound, type RoundChoice } from './policy.ts';
+import { recordStep, UNAVAILABLE } from './record-step.ts';
 import { runRound } from './round.ts';
 import { takeStep } from './step.ts';
 import type { Agent, Ending, Turn } from './turn.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { isRecord } from '../kimi/messages.ts';
+import { isRecord } from '../is-record.ts';
 import { SettingError, structured } from './values.ts';
 
 const words = z.string().check(z.trim(), z.minLength(1));

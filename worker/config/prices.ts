@@ -1,4 +1,4 @@
-import { isRecord } from '../kimi/messages.ts';
+import { isRecord } from '../is-record.ts';
 import { SettingError, structured, word } from './values.ts';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. */

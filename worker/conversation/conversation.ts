@@ -10,17 +10,17 @@ import type { History } from '../agent/history.ts';
 import { promptSize } from '../agent/prompt.ts';
 import { replacedEntries } from '../agent/repair.ts';
 import type { Env } from '../config/settings.ts';
-import type { Setup } from '../config/setup.ts';
 import { worstCaseCost } from '../ledger/cost.ts';
 import { ledger } from '../objects.ts';
 import { handOff } from '../outbox/handoff.ts';
 import { type Refusal, refuse } from '../refusal.ts';
-import type { EventStream } from './feed.ts';
-import { Lifecycle } from './lifecycle.ts';
+import type { Setup } from '../setup.ts';
 import { Listing, summaryOf } from './listing.ts';
-import { questionEntry } from './question.ts';
 import { Store, type StoredEntry } from './store.ts';
-import type { Caller, PastTurn } from './turn-record.ts';
+import type { EventStream } from './turn/feed.ts';
+import { Lifecycle } from './turn/lifecycle.ts';
+import { questionEntry } from './turn/question.ts';
+import type { Caller, PastTurn } from './turn/record.ts';
 
 const BUSY = refuse('busy', 'An answer is still being written. Wait for it, or stop it.');
 

@@ -2,7 +2,7 @@
 import { logError } from '../log.ts';
 import { directory } from '../objects.ts';
 import type { Store } from './store.ts';
-import { allFeedback } from './turn-record.ts';
+import { allFeedback } from './turn/record.ts';
 import { visibleMessages } from './view.ts';
 
 const MAX_TITLE_CHARACTERS = 140;

@@ -1,6 +1,6 @@
 import type { AsideReason, Entry, History, NewEntry } from '../agent/history.ts';
 import { migrate, schemaVersion } from '../storage/migrate.ts';
-import type { TurnRecord } from './turn-record.ts';
+import type { TurnRecord } from './turn/record.ts';
 
 // No indexes: each would be another billed row for every write, and a conversation is small.
 export const MIGRATIONS = [

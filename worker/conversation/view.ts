@@ -2,7 +2,7 @@
 import type { EndEvent, Message, Source } from '../../shared/protocol.ts';
 import type { History } from '../agent/history.ts';
 import type { Store, StoredEntry } from './store.ts';
-import type { TurnRecord } from './turn-record.ts';
+import type { TurnRecord } from './turn/record.ts';
 
 export const ROUND_SEPARATOR = '\n\n';
 

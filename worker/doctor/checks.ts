@@ -4,8 +4,8 @@ import { type Completion, complete } from '../kimi/client.ts';
 import { FAILURE_WORDS } from '../kimi/failure-words.ts';
 import { callsOf, type ToolDefinition, textOf } from '../kimi/messages.ts';
 import { type Prompt, requestBody } from '../kimi/request.ts';
-import { MAX_RETRY_WAIT_MS } from '../kimi/retry.ts';
 import { failureOf } from '../kimi/stream.ts';
+import { MAX_RETRY_WAIT_MS } from '../retry.ts';
 import type { Finding } from './finding.ts';
 
 const MAX_COMPLETION_TOKENS = 2048;

@@ -1,6 +1,6 @@
 import type { Env } from '../config/settings.ts';
-import type { Setup } from '../config/setup.ts';
 import { streamLines } from '../lines.ts';
+import type { Setup } from '../setup.ts';
 import { runChecks } from './checks.ts';
 import type { Finding } from './finding.ts';
 

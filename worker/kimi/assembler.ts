@@ -1,4 +1,5 @@
-import { type AssistantMessage, isRecord } from './messages.ts';
+import { isRecord } from '../is-record.ts';
+import type { AssistantMessage } from './messages.ts';
 
 /** These name something and come whole, so a gateway that repeats one must not double it. */
 const IDENTIFIERS = new Set(['role', 'id', 'type', 'name']);

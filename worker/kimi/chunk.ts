@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { isRecord, type Usage } from './messages.ts';
+import { isRecord } from '../is-record.ts';
+import type { Usage } from './messages.ts';
 
 const count = z.number().check(z.nonnegative());
 

@@ -1,5 +1,5 @@
+import { retryAfterMs } from '../retry.ts';
 import { classifyFailure } from './failure.ts';
-import { retryAfterMs } from './retry.ts';
 import { type Reply, readReply } from './stream.ts';
 
 export interface Connection {

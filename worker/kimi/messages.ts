@@ -21,10 +21,6 @@ export interface Usage {
   reasoning: number;
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The message's text, or nothing if it is blank: the API counts blank text as empty. */
 export function textOf({ content }: AssistantMessage): string {
   return typeof content === 'string' && content.trim() ? content : '';

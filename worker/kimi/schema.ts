@@ -1,5 +1,5 @@
 // Moonshot's validator takes a subset of JSON Schema. Arguments are still checked against the original.
-import { isRecord } from './messages.ts';
+import { isRecord } from '../is-record.ts';
 
 type Schema = Record<string, unknown>;
 

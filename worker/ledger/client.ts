@@ -2,9 +2,9 @@
 import type { AnswerError } from '../../shared/errors.ts';
 import type { Receipt, Reservation } from '../agent/turn.ts';
 import type { Settings } from '../config/settings.ts';
-import { backoffMs } from '../kimi/retry.ts';
 import { logError } from '../log.ts';
 import { ledger } from '../objects.ts';
+import { backoffMs } from '../retry.ts';
 import { actualCost, worstCaseCost } from './cost.ts';
 import type { Decision } from './queue.ts';
 

@@ -1,7 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import { type Env, readSettings } from '../config/settings.ts';
-import { retryAfterMs } from '../kimi/retry.ts';
 import { log } from '../log.ts';
+import { retryAfterMs } from '../retry.ts';
 import { DAY_MS, HOUR_MS } from '../time.ts';
 import type { Notice } from './notice.ts';
 import { payloadFor } from './payload.ts';

@@ -3,7 +3,7 @@ import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { createTool, type Tool, type ToolContext } from '../agent/tool.ts';
 import type { HttpToolSetting } from '../config/http-tools.ts';
 import { type Env, putSecret } from '../config/settings.ts';
-import { isRecord } from '../kimi/messages.ts';
+import { isRecord } from '../is-record.ts';
 import { asText, UrlTemplate, USER_ID } from './url-template.ts';
 
 type Args = Record<string, unknown>;

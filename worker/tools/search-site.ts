@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { defineTool } from '../agent/tool.ts';
+import type { Match } from '../knowledge/search/store.ts';
 import { siteIndex } from '../objects.ts';
-import type { Match } from '../site/store.ts';
 
 const MAX_SOURCES = 3;
 

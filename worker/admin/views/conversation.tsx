@@ -1,5 +1,5 @@
 import type { StoredEntry } from '../../conversation/store.ts';
-import { allFeedback, type PastTurn } from '../../conversation/turn-record.ts';
+import { allFeedback, type PastTurn } from '../../conversation/turn/record.ts';
 import { counted, dollars, MARK_NAMES, moment } from './format.ts';
 import { Action, Page } from './layout.tsx';
 import { Rounds } from './rounds.tsx';

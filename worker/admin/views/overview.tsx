@@ -1,8 +1,8 @@
 import type { Settings } from '../../config/settings.ts';
 import { FAILURE_WORDS } from '../../kimi/failure-words.ts';
+import type { SiteStatus } from '../../knowledge/site-index.ts';
 import { MICRO_USD } from '../../ledger/cost.ts';
 import type { LedgerReport } from '../../ledger/ledger.ts';
-import type { SiteStatus } from '../../site/site-index.ts';
 import type { Listed } from '../list.ts';
 import { Chart } from './chart.tsx';
 import { ConversationRows } from './conversations.tsx';

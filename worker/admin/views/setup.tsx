@@ -1,5 +1,5 @@
 import { putSecret } from '../../config/settings.ts';
-import type { Setup } from '../../config/setup.ts';
+import type { Setup } from '../../setup.ts';
 import { Page } from './layout.tsx';
 
 const NO_SITE =

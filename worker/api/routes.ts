@@ -1,0 +1,129 @@
+import { Hono, type MiddlewareHandler } from 'hono';
+import { TEXT_LIMITS } from '../../shared/limits.ts';
+import type { PublicConfig } from '../../shared/protocol.ts';
+import { putSecret } from '../config/settings.ts';
+import type { EventStream } from '../conversation/turn/feed.ts';
+import { limitBody, readBody } from '../http/bodies.ts';
+import { callerOf, throttledVisitor } from '../http/caller.ts';
+import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
+import { userOf } from '../http/identity.ts';
+import { issueToken } from '../http/signing.ts';
+import { conversation, ledger } from '../objects.ts';
+import { type Refusal, refuse } from '../refusal.ts';
+import { HOUR_MS, MINUTE_MS } from '../time.ts';
+import { checkOrigin, corsHeaders } from './origin.ts';
+import { confirmBody, feedbackBody, handoffBody, messageBody, sessionBody } from './schemas.ts';
+import { checkChallenge } from './turnstile.ts';
+
+const SESSIONS = { perMessage: 2, atLeast: 20 };
+const HANDOFFS_PER_HOUR = 3;
+
+const noStore: MiddlewareHandler = async (c, next) => {
+  await next();
+  c.header('Cache-Control', 'no-store, no-transform');
+};
+
+/** For routes that lead to the model. Reading, stopping and erasing work whatever is wrong. */
+const needsSetup: MiddlewareHandler<AppEnv> = (c, next) => {
+  const { problems } = c.var.setup;
+  if (problems.length > 0) throw rejection(refuse('misconfigured', problems.join('\n')));
+  return next();
+};
+
+function eventStream(c: AppContext, result: EventStream | Refusal): Response {
+  return c.body(accepted(result), 200, { 'Content-Type': 'text/event-stream; charset=utf-8' });
+}
+
+export const api = new Hono<AppEnv>()
+  .use(corsHeaders, noStore, checkOrigin, limitBody)
+
+  .get('/health', (c) => {
+    const { problems } = c.var.setup;
+    return problems.length > 0 ? c.json({ ok: false, problems }, 503) : c.json({ ok: true });
+  })
+
+  .get('/config', (c) => {
+    const { settings } = c.var.setup;
+    return c.json<PublicConfig>({
+      features: {
+        feedback: Boolean(settings.ADMIN_TOKEN),
+        handoff: Boolean(settings.HANDOFF_WEBHOOK_URL),
+        identity: Boolean(settings.IDENTITY_SECRET),
+      },
+      limits: TEXT_LIMITS,
+      turnstileSiteKey: settings.TURNSTILE_SITE_KEY,
+    });
+  })
+
+  .post('/sessions', needsSetup, async (c) => {
+    const visitor = await throttledVisitor(c);
+    const { turnstileToken } = await readBody(c, sessionBody);
+    await userOf(c);
+    const limit = Math.max(
+      c.var.setup.settings.VISITOR_MESSAGES_PER_MINUTE * SESSIONS.perMessage,
+      SESSIONS.atLeast,
+    );
+    accepted(await ledger().take(`sessions:${visitor}`, limit, MINUTE_MS));
+    await checkChallenge(c, turnstileToken);
+    return c.json({ token: await issueToken() }, 201);
+  })
+
+  .post('/messages', needsSetup, async (c) => {
+    const caller = await callerOf(c);
+    return eventStream(
+      c,
+      await conversation(caller.conversationId).send(caller, await readBody(c, messageBody)),
+    );
+  })
+
+  .post('/retry', needsSetup, async (c) => {
+    const caller = await callerOf(c);
+    return eventStream(c, await conversation(caller.conversationId).retry(caller));
+  })
+
+  .post('/confirm', needsSetup, async (c) => {
+    const caller = await callerOf(c);
+    return eventStream(
+      c,
+      await conversation(caller.conversationId).confirm(caller, await readBody(c, confirmBody)),
+    );
+  })
+
+  .get('/stream', async (c) => {
+    const caller = await callerOf(c);
+    return eventStream(c, await conversation(caller.conversationId).watch(caller));
+  })
+
+  .get('/conversation', async (c) => {
+    const caller = await callerOf(c);
+    return c.json(accepted(await conversation(caller.conversationId).read(caller)));
+  })
+
+  .delete('/conversation', async (c) => {
+    const caller = await callerOf(c);
+    accepted(await conversation(caller.conversationId).erase(caller));
+    return c.body(null, 204);
+  })
+
+  .post('/stop', async (c) => {
+    const caller = await callerOf(c);
+    accepted(await conversation(caller.conversationId).stop(caller));
+    return c.body(null, 204);
+  })
+
+  .post('/feedback', async (c) => {
+    const caller = await callerOf(c);
+    accepted(await conversation(caller.conversationId).rate(caller, await readBody(c, feedbackBody)));
+    return c.body(null, 204);
+  })
+
+  .post('/handoff', async (c) => {
+    const caller = await callerOf(c);
+    if (!c.var.setup.settings.HANDOFF_WEBHOOK_URL) {
+      throw rejection(refuse('not_found', `The contact form is off. ${putSecret('HANDOFF_WEBHOOK_URL')}`));
+    }
+    const request = await readBody(c, handoffBody);
+    accepted(await ledger().take(`handoffs:${caller.visitor}`, HANDOFFS_PER_HOUR, HOUR_MS));
+    accepted(await conversation(caller.conversationId).handOff(caller, request));
+    return c.body(null, 202);
+  });

@@ -1,0 +1,27 @@
+import { Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import { ownersPages } from './admin/routes.tsx';
+import { api } from './api/routes.ts';
+import type { Env } from './config/settings.ts';
+import { type AppEnv, rejection } from './http/context.ts';
+import { startCrawl } from './http/start-crawl.ts';
+import { logError } from './log.ts';
+import { refuse } from './refusal.ts';
+import type { Setup } from './setup.ts';
+
+export function createApp(setupFor: (env: Env) => Setup): Hono<AppEnv> {
+  return new Hono<AppEnv>()
+    .use((c, next) => {
+      c.set('setup', setupFor(c.env));
+      return next();
+    })
+    .use(startCrawl())
+    .route('/api', api)
+    .route('/', ownersPages)
+    .notFound(() => rejection(refuse('not_found', 'There is no such route.')).getResponse())
+    .onError((error) => {
+      if (error instanceof HTTPException) return error.getResponse();
+      logError('request_failed', error);
+      return rejection(refuse('internal', 'Something went wrong on our side.')).getResponse();
+    });
+}

@@ -1,0 +1,31 @@
+import { MAX_ADDRESS_LENGTH } from '../limits.ts';
+
+const FILE = /\.(x?html?|php|aspx?|md|txt|xml|gz)$/i;
+const TRACKING_PARAMETER = /^(utm_|fbclid$|gclid$)/;
+
+/** `/docs`, `/docs/` and `/docs/index.html` all name the folder `/docs/`. */
+export function folderOf(address: string): string {
+  const { pathname } = new URL(address);
+  return FILE.test(pathname) ? pathname.replace(/[^/]*$/, '') : pathname.replace(/\/?$/, '/');
+}
+
+export function isBelow(folder: string, url: URL): boolean {
+  return `${url.pathname}/`.startsWith(folder);
+}
+
+/** True if the two differ at most by `www`, or by `http` and `https`. */
+export function isSameSite(url: URL, origin: string): boolean {
+  const bareHost = ({ host }: URL) => host.replace(/^www\./, '');
+  return /^https?:$/.test(url.protocol) && bareHost(url) === bareHost(new URL(origin));
+}
+
+/** The one spelling, on `origin`, of a link to this site. Sitemaps often name its `www` or `http` twin. */
+export function onSite(origin: string, link: string, base: string): URL | undefined {
+  const target = URL.parse(link, base);
+  if (!target || !isSameSite(target, origin)) return;
+  const url = new URL(origin + target.pathname + target.search);
+  for (const name of [...url.searchParams.keys()]) {
+    if (TRACKING_PARAMETER.test(name)) url.searchParams.delete(name);
+  }
+  return url.href.length <= MAX_ADDRESS_LENGTH ? url : undefined;
+}

@@ -1,0 +1,122 @@
+import { migrate } from '../../storage/migrate.ts';
+import type { Page } from '../extract/page.ts';
+import { matchExpression } from './query.ts';
+import { asTokens, termsOf } from './terms.ts';
+
+/** A passage's id is its page's id times this, plus its position, so it needs no index by page. */
+const IDS_PER_PAGE = 1024;
+const CANDIDATES = 60;
+const MAX_MATCHES = 6;
+const MAX_MATCHES_PER_PAGE = 2;
+
+// `termsOf` has already split and folded the words. FTS5 adds English stems, and keeps no copy of the text.
+const SCHEMA = [
+  `CREATE TABLE pages (id INTEGER PRIMARY KEY, url TEXT NOT NULL UNIQUE, title TEXT NOT NULL, hash TEXT NOT NULL);
+   CREATE TABLE passages (id INTEGER PRIMARY KEY, anchor TEXT NOT NULL, heading TEXT NOT NULL, text TEXT NOT NULL);
+   CREATE VIRTUAL TABLE terms USING fts5(
+     title, heading, text, content = '', contentless_delete = 1, tokenize = 'porter ascii'
+   );`,
+];
+
+export interface Match {
+  /** The page, and the heading's fragment. */
+  url: string;
+  title: string;
+  heading: string;
+  text: string;
+  /** Higher is better. Comparable within one search only. */
+  score: number;
+}
+
+/** The indexed pages, and their full-text search. */
+export class PageStore {
+  readonly #storage: DurableObjectStorage;
+  readonly #sql: SqlStorage;
+  /** Through this instance. */
+  rowsWritten = 0;
+
+  constructor(storage: DurableObjectStorage) {
+    migrate(storage, SCHEMA);
+    this.#storage = storage;
+    this.#sql = storage.sql;
+  }
+
+  count(): number {
+    return this.#sql.exec<{ pages: number }>('SELECT count(*) AS pages FROM pages').one().pages;
+  }
+
+  list(): { id: number; url: string }[] {
+    return this.#sql.exec<{ id: number; url: string }>('SELECT id, url FROM pages').toArray();
+  }
+
+  find(url: string): { id: number; hash: string } | undefined {
+    const query = 'SELECT id, hash FROM pages WHERE url = ?';
+    return this.#sql.exec<{ id: number; hash: string }>(query, url).toArray()[0];
+  }
+
+  /** Returns the page's id. A page that has not changed writes nothing. */
+  put({ url, title, passages }: Page, hash: string): number {
+    const known = this.find(url);
+    if (known?.hash === hash) return known.id;
+    return this.#write(() => {
+      if (known) this.#delete(known.id);
+      const insert = 'INSERT INTO pages (url, title, hash) VALUES (?, ?, ?) RETURNING id';
+      const { id } = this.#sql.exec<{ id: number }>(insert, url, title, hash).one();
+      for (const [position, { anchor, heading, text }] of passages.entries()) {
+        const passageId = id * IDS_PER_PAGE + position;
+        const terms = [title, heading, text].map((column) => asTokens(termsOf(column)));
+        this.#sql.exec('INSERT INTO passages VALUES (?, ?, ?, ?)', passageId, anchor, heading, text);
+        this.#sql.exec(
+          'INSERT INTO terms (rowid, title, heading, text) VALUES (?, ?, ?, ?)',
+          passageId,
+          ...terms,
+        );
+      }
+      return id;
+    });
+  }
+
+  remove(id: number): void {
+    this.#write(() => this.#delete(id));
+  }
+
+  search(query: string): Match[] {
+    const expression = matchExpression(query);
+    if (!expression) return [];
+    const rows = this.#sql.exec<Pick<Match, keyof Match> & { anchor: string }>(
+      `WITH best AS (
+         SELECT rowid AS id, -bm25(terms, 3, 4, 1) AS score FROM terms WHERE terms MATCH ?
+         ORDER BY score DESC LIMIT ${CANDIDATES}
+       ), placed AS (
+         SELECT *, row_number() OVER (PARTITION BY id / ${IDS_PER_PAGE} ORDER BY score DESC) AS place FROM best
+       )
+       SELECT url, anchor, coalesce(nullif(title, ''), url) AS title, heading, text, score
+       FROM placed JOIN passages USING (id) JOIN pages ON pages.id = placed.id / ${IDS_PER_PAGE}
+       WHERE place <= ${MAX_MATCHES_PER_PAGE} ORDER BY score DESC LIMIT ${MAX_MATCHES}`,
+      expression,
+    );
+    return rows
+      .toArray()
+      .map(({ url, anchor, ...match }) => ({ url: anchor ? `${url}#${anchor}` : url, ...match }));
+  }
+
+  #delete(id: number): void {
+    const range = [id * IDS_PER_PAGE, (id + 1) * IDS_PER_PAGE - 1];
+    this.#sql.exec(
+      'DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE id BETWEEN ? AND ?)',
+      ...range,
+    );
+    this.#sql.exec('DELETE FROM passages WHERE id BETWEEN ? AND ?', ...range);
+    this.#sql.exec('DELETE FROM pages WHERE id = ?', id);
+  }
+
+  /** FTS5 writes most of its index as the transaction ends, where no cursor's `rowsWritten` sees it. */
+  #write<T>(change: () => T): T {
+    const changes = () => this.#sql.exec<{ total: number }>('SELECT total_changes() AS total').one().total;
+    const before = changes();
+    const result = this.#storage.transactionSync(change);
+    const urlIndexRows = 2;
+    this.rowsWritten += changes() - before + urlIndexRows;
+    return result;
+  }
+}

@@ -1,0 +1,80 @@
+import type { Policy } from './agent/policy.ts';
+import { promptSize } from './agent/prompt.ts';
+import { systemPrompt } from './agent/system-prompt.ts';
+import type { Tool, Toolbox } from './agent/tool.ts';
+import type { Agent } from './agent/turn.ts';
+import { type Env, readSettings, type Settings } from './config/settings.ts';
+import { MICRO_USD, worstCaseCost } from './ledger/cost.ts';
+import { buildToolbox } from './tools/catalog.ts';
+
+export interface ChatOptions {
+  tools?: Tool[];
+  /** For a prompt too long for a var. `SYSTEM_PROMPT`, when it is set, wins. */
+  systemPrompt?: string;
+}
+
+/** The owner's settings and code, checked against each other. */
+export interface Setup {
+  settings: Settings;
+  agent: Agent;
+  /** Each names a setting and its fix. While there is one, no turn starts. */
+  problems: string[];
+}
+
+export function readSetup(env: Env, options: ChatOptions): Setup {
+  const { settings, problems } = readSettings(env);
+  const report = (problem: string) => void problems.push(problem);
+  const tools = buildToolbox({ settings, env, ownersTools: options.tools ?? [], report });
+  const agent: Agent = {
+    connection: {
+      baseUrl: settings.MOONSHOT_BASE_URL,
+      apiKey: settings.MOONSHOT_API_KEY ?? '',
+      idleTimeoutMs: settings.MODEL_IDLE_TIMEOUT_SECONDS * 1000,
+    },
+    model: {
+      model: settings.MODEL,
+      reasoningEffort: settings.REASONING_EFFORT,
+      maxCompletionTokens: settings.MAX_COMPLETION_TOKENS,
+    },
+    systemPrompt: systemPrompt(settings.SYSTEM_PROMPT ?? options.systemPrompt, tools),
+    tools,
+    policy: checkedPolicy(settings, tools, report),
+    maxConversationTokens: settings.MAX_CONVERSATION_TOKENS,
+  };
+  return { settings, agent, problems: [...problems, ...budgetProblems(settings, agent)] };
+}
+
+function checkedPolicy(settings: Settings, tools: Toolbox, report: (problem: string) => void): Policy {
+  const choices = settings.TOOL_CHOICE.map((choice) => {
+    const { mode, only } = choice;
+    if (!only) {
+      if (mode === 'required' && tools.size === 0) {
+        report('TOOL_CHOICE has "required", but no tool is on. Turn one on in TOOLS, or use "auto".');
+      }
+      return choice;
+    }
+    const tool = [...tools.values()].find(({ name }) => name.toLowerCase() === only.toLowerCase());
+    if (!tool) {
+      const known = [...tools.keys()].join(', ') || 'none';
+      report(
+        `TOOL_CHOICE forces "${only}", which is not on. Add it to TOOLS, or name one that is: ${known}.`,
+      );
+    } else if (tool.deferred) {
+      report(`TOOL_CHOICE forces "${only}", which is deferred. Force search_tools, or stop deferring it.`);
+    }
+    return { mode, only: tool?.name };
+  });
+  return { choices, maxToolRounds: settings.MAX_TOOL_ROUNDS };
+}
+
+/** A budget below one request's reservation would serve nobody. */
+function budgetProblems(settings: Settings, agent: Agent): string[] {
+  const neededUsd = worstCaseCost(settings, promptSize(agent, []).atMost) / MICRO_USD;
+  const needed = (Math.ceil(neededUsd * 100) / 100).toFixed(2);
+  return (['DAILY_BUDGET_USD', 'VISITOR_DAILY_BUDGET_USD'] as const)
+    .filter((name) => settings[name] < neededUsd)
+    .map(
+      (name) =>
+        `${name} is below the $${needed} that one request reserves. Raise it, or lower MAX_COMPLETION_TOKENS.`,
+    );
+}
