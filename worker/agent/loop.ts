@@ -4,7 +4,7 @@ import { choiceForRound, type RoundChoice } from './policy.ts';
 import { recordStep, UNAVAILABLE } from './record-step.ts';
 import { runRound } from './round.ts';
 import { takeStep } from './step.ts';
-import type { Agent, Ending, Turn } from './turn.ts';
+import type { Agent, Turn, TurnResult } from './turn.ts';
 
 /** A model that calls tools under `none` is told no, and gets one more chance to answer. */
 const MAX_ROUNDS_UNDER_NONE = 2;
@@ -13,7 +13,7 @@ const MAX_ROUNDS_UNDER_NONE = 2;
  * Asks the model, runs its calls, and asks again until it answers. What to do next is always read from
  * the history, so the same call starts a turn, resumes one after a restart, and follows a confirmation.
  */
-export async function runTurn(agent: Agent, turn: Turn): Promise<Ending> {
+export async function runTurn(agent: Agent, turn: Turn): Promise<TurnResult> {
   for (;;) {
     const last = turn.history().at(-1);
     const reply = last?.role === 'assistant' ? last : undefined;
@@ -25,12 +25,12 @@ export async function runTurn(agent: Agent, turn: Turn): Promise<Ending> {
     }
     if (turn.signal.aborted) return { status: 'stopped' };
 
-    const ending = await (reply ? runRound(reply, turn, agent.tools) : askModel(agent, turn));
-    if (ending && !turn.signal.aborted) return ending;
+    const result = await (reply ? runRound(reply, turn, agent.tools) : askModel(agent, turn));
+    if (result && !turn.signal.aborted) return result;
   }
 }
 
-async function askModel(agent: Agent, turn: Turn): Promise<Ending | undefined> {
+async function askModel(agent: Agent, turn: Turn): Promise<TurnResult | undefined> {
   const replies = repliesIn(turn.history(), turn.number);
   const roundsUnderNone = replies.filter(({ notes }) => notes.choice?.mode === 'none').length;
   const { fetches } = turn.progress;
@@ -42,11 +42,11 @@ async function askModel(agent: Agent, turn: Turn): Promise<Ending | undefined> {
 
   const step = await takeStep(agent, turn, replies.length, choice);
   if ('code' in step) return { status: 'failed', error: step };
-  const outcome = recordStep(turn, step);
+  const next = recordStep(turn, step);
   await step.settle();
-  if ('error' in outcome) return { status: 'failed', error: outcome.error };
-  if (outcome.continueAfterMs > 0) {
+  if ('error' in next) return { status: 'failed', error: next.error };
+  if (next.continueAfterMs > 0) {
     // Stop ends the wait early, and the loop then sees the signal.
-    await scheduler.wait(outcome.continueAfterMs, { signal: turn.signal }).catch(() => {});
+    await scheduler.wait(next.continueAfterMs, { signal: turn.signal }).catch(() => {});
   }
 }

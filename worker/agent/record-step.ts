@@ -20,15 +20,15 @@ const FINAL: Partial<Record<Failure, AnswerError>> = {
   daily_limit: { code: 'model_unavailable', retryable: false },
 };
 
-export type Outcome = { continueAfterMs: number } | { error: AnswerError };
+export type NextMove = { continueAfterMs: number } | { error: AnswerError };
 
 /** Stores what a step brought, in a form that the API will take back, and says what comes next. */
-export function recordStep(turn: Turn, { completion, notes }: Step): Outcome {
-  const { message, billable, retryAfterMs } = completion;
+export function recordStep(turn: Turn, { attempt, notes }: Step): NextMove {
+  const { message, billable, retryAfterMs } = attempt;
   const shown = textOf(message);
-  const failure = failureOf(completion);
+  const failure = failureOf(attempt);
 
-  if (!failure && isUsable(completion)) {
+  if (!failure && isUsable(attempt)) {
     turn.append([{ role: 'assistant', json: JSON.stringify(message), shown, notes }]);
     return { continueAfterMs: 0 };
   }
@@ -40,16 +40,16 @@ export function recordStep(turn: Turn, { completion, notes }: Step): Outcome {
 
   // A request that was refused outright is not billed.
   if (failure === 'filtered') turn.setAside(billable ? flaggedOutput(turn) : flaggedInput(turn), 'filtered');
-  const outcome = planRecovery(turn, failure, retryAfterMs);
+  const next = planRecovery(turn, failure, retryAfterMs);
   if (billable) {
     // The last attempt's text stays on screen. Any other's is withdrawn, so a retry cannot double it.
-    const stays = 'error' in outcome && failure !== 'filtered';
+    const stays = 'error' in next && failure !== 'filtered';
     const aside = failure ? 'incomplete' : 'unusable';
     turn.append([
       { role: 'assistant', json: JSON.stringify(message), shown: stays ? shown : '', aside, notes },
     ]);
   }
-  return outcome;
+  return next;
 }
 
 function isUsable({ message, ending }: Reply): boolean {
@@ -59,7 +59,7 @@ function isUsable({ message, ending }: Reply): boolean {
   return ending !== 'length' && named && new Set(calls.map(({ id }) => id)).size === calls.length;
 }
 
-function planRecovery(turn: Turn, failure: Failure | undefined, retryAfterMs: number | undefined): Outcome {
+function planRecovery(turn: Turn, failure: Failure | undefined, retryAfterMs: number | undefined): NextMove {
   const error = failure && FINAL[failure];
   if (error) return { error };
 

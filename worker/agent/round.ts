@@ -4,7 +4,7 @@ import { MAX_RESULT_BYTES } from './limits.ts';
 import { permit } from './permit.ts';
 import { capContent, errorContent } from './result.ts';
 import type { Toolbox } from './tool.ts';
-import type { CallProgress, Ending, Transcript, Turn } from './turn.ts';
+import type { CallProgress, Transcript, Turn, TurnResult } from './turn.ts';
 
 const INTERRUPTED = 'The tool was interrupted. It may or may not have taken effect, so do not call it again.';
 const DECLINED = 'Not run: the visitor declined.';
@@ -14,8 +14,8 @@ function keyOf(reply: Entry, position: number): string {
   return `${reply.seq}.${position}`;
 }
 
-/** Runs a reply's calls side by side. Returns an ending if one of them must wait for the visitor. */
-export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promise<Ending | undefined> {
+/** Runs a reply's calls side by side. Returns a result if one of them must wait for the visitor. */
+export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promise<TurnResult | undefined> {
   const calls = callsIn(reply);
   const loaded = loadedTools(turn.history());
   const rules = {
@@ -27,7 +27,7 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
     signal: turn.signal,
   };
   const jobs: [Job, CallProgress][] = [];
-  let waiting: Ending | undefined;
+  let waiting: TurnResult | undefined;
 
   for (const [position, call] of calls.entries()) {
     const callKey = keyOf(reply, position);

@@ -1,5 +1,5 @@
 import type { AnswerError } from '../../shared/errors.ts';
-import { type Completion, complete } from '../kimi/client.ts';
+import { type Attempt, complete } from '../kimi/client.ts';
 import { callsOf } from '../kimi/messages.ts';
 import { requestBody } from '../kimi/request.ts';
 import { failureOf } from '../kimi/stream.ts';
@@ -8,13 +8,13 @@ import { MAX_RETRY_WAIT_MS } from '../retry.ts';
 import type { Notes } from './history.ts';
 import type { RoundChoice } from './policy.ts';
 import { buildPrompt, promptSize } from './prompt.ts';
-import type { Agent, Receipt, Turn } from './turn.ts';
+import type { Agent, Bill, Turn } from './turn.ts';
 
 /** With no `Retry-After`. The limit is by the minute, so a turn's retries together must outlast one. */
 const rateLimitPauseMs = (retries: number) => 2000 * 3 ** retries;
 
 export interface Step {
-  completion: Completion;
+  attempt: Attempt;
   notes: Notes;
   /** Frees the slot and pays. The caller stores the reply first, so that a crash here loses nothing. */
   settle(): Promise<void>;
@@ -41,19 +41,19 @@ export async function takeStep(
   turn.showActivity({ state: 'thinking' });
   turn.progress.fetches++;
   const startedAt = Date.now();
-  const completion = await complete(agent.connection, body, {
+  const attempt = await complete(agent.connection, body, {
     signal: turn.signal,
     onText: (delta) => turn.showText(delta),
   });
 
-  const { ending, usage } = completion;
+  const { ending, usage } = attempt;
   const durationMs = Date.now() - startedAt;
   log('model_request', {
     round: round + 1,
     tool_choice: choice.mode,
     forced_tool: choice.only,
-    tool_calls: callsOf(completion.message).length > 0,
-    status: completion.status,
+    tool_calls: callsOf(attempt.message).length > 0,
+    status: attempt.status,
     ending,
     prompt_tokens: usage?.prompt,
     cached_tokens: usage?.cached,
@@ -61,16 +61,16 @@ export async function takeStep(
     reasoning_tokens: usage?.reasoning,
     duration_ms: durationMs,
   });
-  const receipt = receiptFor(completion, turn.progress.retries);
+  const bill = billFor(attempt, turn.progress.retries);
   return {
-    completion,
-    notes: { choice, ending, usage, durationMs, costMicroUsd: reservation.cost(receipt) },
-    settle: () => reservation.settle(receipt),
+    attempt,
+    notes: { choice, ending, usage, durationMs, costMicroUsd: reservation.cost(bill) },
+    settle: () => reservation.settle(bill),
   };
 }
 
-function receiptFor(completion: Completion, retries: number): Receipt {
-  const { billable, usage, ending, retryAfterMs = rateLimitPauseMs(retries) } = completion;
+function billFor(attempt: Attempt, retries: number): Bill {
+  const { billable, usage, ending, retryAfterMs = rateLimitPauseMs(retries) } = attempt;
   const pauseMs = ending === 'rate_limited' ? Math.min(retryAfterMs, MAX_RETRY_WAIT_MS) : undefined;
-  return { billable, usage, failure: failureOf(completion), pauseMs };
+  return { billable, usage, failure: failureOf(attempt), pauseMs };
 }

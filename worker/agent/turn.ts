@@ -34,7 +34,7 @@ export interface Progress {
   calls: Record<string, CallProgress>;
 }
 
-export interface Receipt {
+export interface Bill {
   billable: boolean;
   usage?: Usage;
   failure?: Failure;
@@ -43,9 +43,9 @@ export interface Receipt {
 }
 
 export interface Reservation {
-  /** What a request with this receipt costs, in millionths of a dollar. */
-  cost(receipt: Receipt): number;
-  settle(receipt: Receipt): Promise<void>;
+  /** What a request with this bill costs, in millionths of a dollar. */
+  cost(bill: Bill): number;
+  settle(bill: Bill): Promise<void>;
 }
 
 export interface Transcript {
@@ -74,7 +74,7 @@ export interface Turn extends Transcript {
   showText(delta: string): void;
 }
 
-export type Ending =
+export type TurnResult =
   | { status: 'done'; truncated: boolean }
   | { status: 'stopped' }
   | { status: 'waiting'; callKey: string; summary: string }

@@ -1,6 +1,6 @@
 // Asks the API the questions that the product depends on, through the product's own client.
 import type { Agent } from '../agent/turn.ts';
-import { type Completion, complete } from '../kimi/client.ts';
+import { type Attempt, complete } from '../kimi/client.ts';
 import { FAILURE_WORDS } from '../kimi/failure-words.ts';
 import { callsOf, type ToolDefinition, textOf } from '../kimi/messages.ts';
 import { type Prompt, requestBody } from '../kimi/request.ts';
@@ -23,9 +23,9 @@ const COIN = probe('toss_coin', 'Toss a coin.');
 const SAY_OK = [user('Reply with the one word OK.')];
 const ASK_TIME = [user('What time is it?')];
 
-type Expectation = [wanted: string, holds: (completion: Completion) => boolean];
-const calls = ({ message }: Completion) => callsOf(message).map((call) => call.function.name);
-const ACCEPTED: Expectation = ['a reply', (completion) => !failureOf(completion)];
+type Expectation = [wanted: string, holds: (attempt: Attempt) => boolean];
+const calls = ({ message }: Attempt) => callsOf(message).map((call) => call.function.name);
+const ACCEPTED: Expectation = ['a reply', (attempt) => !failureOf(attempt)];
 const TEXT: Expectation = [
   'text and no call',
   (reply) => textOf(reply.message) !== '' && calls(reply).length === 0,
@@ -44,21 +44,21 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
 
   async function* check(name: string, prompt: Prompt, [wanted, holds]: Expectation, named?: object) {
     const ours = requestBody(model, prompt);
-    const completion = await patiently(
+    const attempt = await patiently(
       agent,
       named ? JSON.stringify({ ...JSON.parse(ours), tool_choice: named }) : ours,
     );
-    const failure = failureOf(completion);
-    const passed = holds(completion) && (!failure || named !== undefined);
+    const failure = failureOf(attempt);
+    const passed = holds(attempt) && (!failure || named !== undefined);
     yield {
       name,
       toolChoice: named ? 'function' : prompt.toolChoice,
-      calls: calls(completion),
-      status: completion.status,
-      usage: completion.usage,
+      calls: calls(attempt),
+      status: attempt.status,
+      usage: attempt.usage,
       problem: passed ? undefined : failure ? FAILURE_WORDS[failure] : `Expected ${wanted}.`,
     };
-    return completion;
+    return attempt;
   }
 
   /** Halves a refused list until the tools at fault stand alone. A refused request costs nothing. */
@@ -104,11 +104,11 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
     yield* checkSchemas([...agent.tools.values()].map(({ definition }) => definition));
 }
 
-async function patiently({ connection }: Agent, body: string): Promise<Completion> {
+async function patiently({ connection }: Agent, body: string): Promise<Attempt> {
   for (let retries = 0; ; retries++) {
-    const completion = await complete(connection, body);
-    const { ending, retryAfterMs = RATE_LIMIT_WAIT_MS } = completion;
-    if (ending !== 'rate_limited' || retries === MAX_RETRIES) return completion;
+    const attempt = await complete(connection, body);
+    const { ending, retryAfterMs = RATE_LIMIT_WAIT_MS } = attempt;
+    if (ending !== 'rate_limited' || retries === MAX_RETRIES) return attempt;
     await scheduler.wait(Math.min(retryAfterMs, MAX_RETRY_WAIT_MS));
   }
 }

@@ -8,7 +8,7 @@ export interface Connection {
   idleTimeoutMs: number;
 }
 
-export interface Completion extends Reply {
+export interface Attempt extends Reply {
   /** Absent when no response came. */
   status?: number;
   /** Whether the provider may have done work that it will bill. */
@@ -21,7 +21,7 @@ export async function complete(
   connection: Connection,
   body: string,
   { signal, onText }: { signal?: AbortSignal; onText?(delta: string): void } = {},
-): Promise<Completion> {
+): Promise<Attempt> {
   const watchdog = startWatchdog(connection.idleTimeoutMs);
   const cancelled = AbortSignal.any(signal ? [signal, watchdog.signal] : [watchdog.signal]);
   const interruption = () => (signal?.aborted ? 'aborted' : 'stalled');

@@ -7,12 +7,12 @@ import type { AssistantMessage, Usage } from './messages.ts';
 /** At three bytes a character, a reply of this length still fits a 2 MB row. */
 export const MAX_REPLY_CHARACTERS = 500_000;
 
-export type Finish = 'stop' | 'tool_calls' | 'length';
+export type FinishReason = 'stop' | 'tool_calls' | 'length';
 
 export interface Reply {
   /** As much as arrived, whatever the ending. */
   message: AssistantMessage;
-  ending: Finish | Failure;
+  ending: FinishReason | Failure;
   usage?: Usage;
 }
 

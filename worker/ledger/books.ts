@@ -1,5 +1,5 @@
 import { MAX_TURN_MS } from '../agent/limits.ts';
-import type { Receipt } from '../agent/turn.ts';
+import type { Bill } from '../agent/turn.ts';
 import { migrate } from '../storage/migrate.ts';
 import { DAY_MS, dayOf, MINUTE_MS } from '../time.ts';
 
@@ -96,7 +96,7 @@ export class Books {
   charge(
     { conversation, visitor, day }: HeldClaim,
     cost: number,
-    { usage, failure }: Partial<Receipt> = {},
+    { usage, failure }: Partial<Bill> = {},
   ): void {
     this.#sql.exec('DELETE FROM reservations WHERE conversation = ?', conversation);
     this.#sql.exec(

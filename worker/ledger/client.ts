@@ -1,6 +1,6 @@
 // A conversation's side of its dealings with the Ledger.
 import type { AnswerError } from '../../shared/errors.ts';
-import type { Receipt, Reservation } from '../agent/turn.ts';
+import type { Bill, Reservation } from '../agent/turn.ts';
 import type { Settings } from '../config/settings.ts';
 import { logError } from '../log.ts';
 import { ledger } from '../objects.ts';
@@ -39,9 +39,9 @@ export async function reserve(
     id: crypto.randomUUID(),
     cost: worstCaseCost(settings, request.promptTokens),
   };
-  const cost = (receipt: Receipt) => actualCost(settings, receipt, claim.cost);
-  const settle = async (receipt: Receipt) => {
-    await persist(() => ledger().settle(claim, cost(receipt), receipt));
+  const cost = (bill: Bill) => actualCost(settings, bill, claim.cost);
+  const settle = async (bill: Bill) => {
+    await persist(() => ledger().settle(claim, cost(bill), bill));
   };
 
   const decision = await persist(async () => {

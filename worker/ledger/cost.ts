@@ -1,5 +1,5 @@
 // Money is counted in whole millionths of a dollar, so that sums are exact.
-import type { Receipt } from '../agent/turn.ts';
+import type { Bill } from '../agent/turn.ts';
 import type { Settings } from '../config/settings.ts';
 
 export const MICRO_USD = 1_000_000;
@@ -15,7 +15,7 @@ export function worstCaseCost(
 
 export function actualCost(
   { MODEL_PRICES: prices }: Settings,
-  { billable, usage }: Receipt,
+  { billable, usage }: Bill,
   reserved: number,
 ): number {
   if (!usage) return billable ? reserved : 0;

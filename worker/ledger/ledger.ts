@@ -1,5 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
-import type { Receipt } from '../agent/turn.ts';
+import type { Bill } from '../agent/turn.ts';
 import { type Env, readSettings, type Settings } from '../config/settings.ts';
 import { whileUnchanged } from '../config/while-unchanged.ts';
 import type { Failure } from '../kimi/failure.ts';
@@ -90,11 +90,11 @@ export class Ledger extends DurableObject<Env> {
   }
 
   /** Ends a claim, granted or still waiting. Settling it twice charges once. */
-  settle(claim: Claim, cost: number, receipt: Receipt): void {
-    const { failure, pauseMs } = receipt;
+  settle(claim: Claim, cost: number, bill: Bill): void {
+    const { failure, pauseMs } = bill;
     this.#queue.withdraw(({ id }) => id === claim.id);
     const held = this.#books.reservationOf(claim.conversation);
-    if (held?.id === claim.id) this.#books.charge(held, cost, receipt);
+    if (held?.id === claim.id) this.#books.charge(held, cost, bill);
     if (pauseMs) this.#kv.put('queue-paused-until', this.#queue.pauseUntil(Date.now() + pauseMs));
     this.#queue.advance();
 

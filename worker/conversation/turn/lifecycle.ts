@@ -3,7 +3,7 @@ import type { NewEntry } from '../../agent/history.ts';
 import { MAX_TURN_MS } from '../../agent/limits.ts';
 import { replacedEntries } from '../../agent/repair.ts';
 import { closeRound } from '../../agent/round.ts';
-import type { Ending } from '../../agent/turn.ts';
+import type { TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
 import { abandon } from '../../ledger/client.ts';
 import type { Setup } from '../../setup.ts';
@@ -25,7 +25,7 @@ const NOT_RUN = {
   lapsed: 'Not run: the request lapsed, because the visitor did not approve it within an hour.',
 };
 
-interface Surroundings {
+interface ObjectParts {
   ctx: DurableObjectState;
   env: Env;
   store: Store;
@@ -35,13 +35,13 @@ interface Surroundings {
 
 /** Moves the last turn between running, waiting and ended, and keeps the alarm in step with it. */
 export class Lifecycle {
-  readonly #around: Surroundings;
+  readonly #parts: ObjectParts;
   readonly #store: Store;
   #running: { live: LiveTurn; ended: Promise<void> } | undefined;
 
-  constructor(around: Surroundings) {
-    this.#around = around;
-    this.#store = around.store;
+  constructor(parts: ObjectParts) {
+    this.#parts = parts;
+    this.#store = parts.store;
   }
 
   ask(caller: Caller, questionId: string, question: NewEntry): TurnRecord {
@@ -109,7 +109,7 @@ export class Lifecycle {
       turn.expiresAt,
       waiting ? waiting.since + CONFIRMATION_MS : Number.POSITIVE_INFINITY,
     );
-    void this.#around.ctx.storage.setAlarm(
+    void this.#parts.ctx.storage.setAlarm(
       turn.status === 'running' ? Date.now() + RECOVERY_CHECK_MS : idleUntil,
     );
   }
@@ -155,13 +155,13 @@ export class Lifecycle {
   }
 
   #run(turn: TurnRecord): void {
-    const { ctx, env, store, setup } = this.#around;
+    const { ctx, env, store, setup } = this.#parts;
     if (!turn.work) return;
     const live = new LiveTurn(turn, turn.work, { storage: ctx.storage, store, env, setup: setup() });
-    const ended = live.run().then((ending) => {
+    const ended = live.run().then((result) => {
       this.#running = undefined;
       try {
-        this.#end(turn, ending, NOT_RUN.ended);
+        this.#end(turn, result, NOT_RUN.ended);
       } finally {
         live.feed.end(endEventOf(store, turn));
       }
@@ -171,14 +171,14 @@ export class Lifecycle {
     this.setAlarm();
   }
 
-  #end(turn: TurnRecord, ending: Ending, whyNotRun: string): void {
+  #end(turn: TurnRecord, result: TurnResult, whyNotRun: string): void {
     const { number, work } = turn;
     if (!work) return;
-    if (ending.status === 'waiting') {
+    if (result.status === 'waiting') {
       work.waiting = {
         id: crypto.randomUUID(),
-        callKey: ending.callKey,
-        summary: ending.summary,
+        callKey: result.callKey,
+        summary: result.summary,
         since: Date.now(),
       };
     } else {
@@ -188,15 +188,15 @@ export class Lifecycle {
       turn.work = undefined;
       turn.sources = sourcesIn(history(), number);
     }
-    turn.status = ending.status;
-    if (ending.status === 'done' && ending.truncated) turn.truncated = true;
-    if (ending.status === 'failed') turn.error = ending.error;
+    turn.status = result.status;
+    if (result.status === 'done' && result.truncated) turn.truncated = true;
+    if (result.status === 'failed') turn.error = result.error;
     this.#store.saveTurn(turn);
     this.setAlarm();
-    this.#around.onTurnEnd();
+    this.#parts.onTurnEnd();
   }
 
   #expiry(): number {
-    return Date.now() + this.#around.setup().settings.RETENTION_DAYS * DAY_MS;
+    return Date.now() + this.#parts.setup().settings.RETENTION_DAYS * DAY_MS;
   }
 }

@@ -2,7 +2,7 @@ import type { Activity, StreamEvent } from '../../../shared/protocol.ts';
 import type { AsideReason, Entry, NewEntry } from '../../agent/history.ts';
 import { runTurn } from '../../agent/loop.ts';
 import { UNAVAILABLE } from '../../agent/record-step.ts';
-import type { Ending, Turn } from '../../agent/turn.ts';
+import type { Turn, TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
 import { failureOf } from '../../kimi/stream.ts';
 import { reserve } from '../../ledger/client.ts';
@@ -13,7 +13,7 @@ import { ROUND_SEPARATOR, visibleAnswer, visibleMessages } from '../view.ts';
 import { type EventStream, Feed } from './feed.ts';
 import type { TurnRecord, Work } from './record.ts';
 
-interface Surroundings {
+interface TurnParts {
   storage: DurableObjectStorage;
   store: Store;
   setup: Setup;
@@ -26,7 +26,7 @@ export class LiveTurn implements Turn {
   readonly #controller = new AbortController();
   readonly #record: TurnRecord;
   readonly #work: Work;
-  readonly #around: Surroundings;
+  readonly #parts: TurnParts;
   #activity: Activity | undefined;
   /** The text of the reply that is arriving. It is stored once, with the reply. */
   #draft = '';
@@ -40,11 +40,11 @@ export class LiveTurn implements Turn {
   readonly followsFlaggedTurn;
   readonly scope;
 
-  constructor(record: TurnRecord, work: Work, around: Surroundings) {
+  constructor(record: TurnRecord, work: Work, parts: TurnParts) {
     this.#record = record;
     this.#work = work;
-    this.#around = around;
-    const { store, env } = around;
+    this.#parts = parts;
+    const { store, env } = parts;
     const { conversationId, visitor, user } = work.caller;
     this.number = record.number;
     this.answerId = record.answerId;
@@ -55,15 +55,15 @@ export class LiveTurn implements Turn {
   }
 
   /** Never throws. */
-  async run(): Promise<Ending> {
-    const { agent, problems } = this.#around.setup;
+  async run(): Promise<TurnResult> {
+    const { agent, problems } = this.#parts.setup;
     if (problems.length > 0) return { status: 'failed', error: { code: 'misconfigured', retryable: true } };
     const outOfTime = new Error('The turn ran out of time.');
     const timer = setTimeout(() => this.#controller.abort(outOfTime), this.#work.deadline - Date.now());
     try {
-      const ending = await runTurn(agent, this);
-      const timedOut = ending.status === 'stopped' && this.signal.reason === outOfTime;
-      return timedOut ? { status: 'failed', error: UNAVAILABLE } : ending;
+      const result = await runTurn(agent, this);
+      const timedOut = result.status === 'stopped' && this.signal.reason === outOfTime;
+      return timedOut ? { status: 'failed', error: UNAVAILABLE } : result;
     } catch (error) {
       logError('turn_crashed', error);
       return { status: 'failed', error: { code: 'internal', retryable: true } };
@@ -82,19 +82,19 @@ export class LiveTurn implements Turn {
   }
 
   messages() {
-    return visibleMessages(this.#around.store, this.#draft);
+    return visibleMessages(this.#parts.store, this.#draft);
   }
 
   history() {
-    return this.#around.store.history();
+    return this.#parts.store.history();
   }
 
   lastWholeReply() {
-    return this.#around.store.entries.findLast(({ notes: { ending } }) => ending && !failureOf({ ending }));
+    return this.#parts.store.entries.findLast(({ notes: { ending } }) => ending && !failureOf({ ending }));
   }
 
   append(entries: NewEntry[]): void {
-    this.#around.store.append(this.number, entries);
+    this.#parts.store.append(this.number, entries);
     const withdrawn = this.#draft !== '' && !entries.some(({ shown }) => shown);
     this.#draft = '';
     this.#leadingSpace = '';
@@ -104,18 +104,18 @@ export class LiveTurn implements Turn {
   }
 
   setAside(entries: Entry[], reason: AsideReason): void {
-    this.#around.store.setAside(entries, reason);
+    this.#parts.store.setAside(entries, reason);
     this.feed.publish(this.#snapshot());
   }
 
   checkpoint(): Promise<void> {
-    this.#around.store.saveTurn(this.#record);
-    return this.#around.storage.sync();
+    this.#parts.store.saveTurn(this.#record);
+    return this.#parts.storage.sync();
   }
 
   reserve(promptTokens: number) {
     let deciding = true;
-    const reservation = reserve(this.#around.setup.settings, {
+    const reservation = reserve(this.#parts.setup.settings, {
       conversation: this.scope.conversationId,
       visitor: this.visitor,
       promptTokens,
@@ -140,7 +140,7 @@ export class LiveTurn implements Turn {
       this.#draft += delta;
       this.feed.text(delta);
     } else if (delta.trim()) {
-      const separator = visibleAnswer(this.#around.store, this.#record).text ? ROUND_SEPARATOR : '';
+      const separator = visibleAnswer(this.#parts.store, this.#record).text ? ROUND_SEPARATOR : '';
       this.#activity = undefined;
       this.#draft = this.#leadingSpace + delta;
       this.feed.text(separator + this.#draft);

@@ -4,7 +4,7 @@ import type { PageStore } from '../search/store.ts';
 import { CrawlError, type CrawlState, shortcomingOf } from './crawl-state.ts';
 import { Crawler } from './crawler.ts';
 
-export interface Progress {
+export interface BatchReport {
   state: 'idle' | 'crawling';
   queued: number;
   finishedAt?: number;
@@ -14,7 +14,7 @@ export interface Progress {
 }
 
 /** Runs one batch, and says how the crawl stands after it. A failure is a result, never a throw. */
-export async function runBatch(crawl: CrawlState, store: PageStore, rowsLeft: number): Promise<Progress> {
+export async function runBatch(crawl: CrawlState, store: PageStore, rowsLeft: number): Promise<BatchReport> {
   let waitMs: number;
   try {
     waitMs = await new Crawler(crawl, store).run(rowsLeft);

@@ -13,8 +13,8 @@ export interface CrawlState {
   robotsText: string;
   /** Followed so far, from robots.txt or from the start. */
   redirects: { robots: number; start: number };
-  sitemaps: Queue;
-  pages: Queue;
+  sitemaps: Frontier;
+  pages: Frontier;
   followsLinks: boolean;
   /** The ids of the pages that stay in the index. */
   kept: Set<number>;
@@ -35,7 +35,7 @@ export interface CrawlState {
 }
 
 /** Addresses stay after their visit, so that none is added twice. */
-export interface Queue {
+export interface Frontier {
   urls: Set<string>;
   visited: number;
 }
@@ -66,7 +66,7 @@ export function newCrawl(siteUrl: string): CrawlState {
   };
 }
 
-export function nextIn({ urls, visited }: Queue): string | undefined {
+export function nextIn({ urls, visited }: Frontier): string | undefined {
   return urls.values().drop(visited).next().value;
 }
 

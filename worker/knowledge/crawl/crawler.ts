@@ -69,25 +69,21 @@ export class Crawler {
     }
     const answer = await download(url, MAX_PAGE_BYTES);
     this.#restMs = this.#robots.delayMs;
-    if (
-      answer.outcome === 'failed' &&
-      answer.slowDownMs !== undefined &&
-      crawl.slowDowns++ < MAX_SLOW_DOWNS
-    ) {
+    if (answer.kind === 'failed' && answer.slowDownMs !== undefined && crawl.slowDowns++ < MAX_SLOW_DOWNS) {
       this.#restMs = Math.min(Math.max(answer.slowDownMs, MINUTE_MS), HOUR_MS);
       return;
     }
 
     crawl.pages.visited++;
-    if (answer.outcome === 'failed') return this.#keepOldCopy(url, answer.reason);
+    if (answer.kind === 'failed') return this.#keepOldCopy(url, answer.reason);
     crawl.failuresInARow = 0;
     crawl.slowDowns = 0;
-    if (answer.outcome === 'moved') addPages(crawl, [answer.location.href], url);
-    else if (answer.outcome === 'gone') this.#leaveOut('misses', `${url} ${answer.reason}.`);
+    if (answer.kind === 'moved') addPages(crawl, [answer.location.href], url);
+    else if (answer.kind === 'gone') this.#leaveOut('misses', `${url} ${answer.reason}.`);
     else await this.#index(url, answer);
   }
 
-  async #index(url: string, answer: Download & { outcome: 'ok' }): Promise<void> {
+  async #index(url: string, answer: Download & { kind: 'ok' }): Promise<void> {
     const crawl = this.#crawl;
     const { page, links, base } = readPage(url, answer);
     if (crawl.followsLinks) addPages(crawl, links, base);

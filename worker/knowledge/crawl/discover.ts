@@ -19,13 +19,13 @@ const NOT_A_PAGE =
 export async function fetchRobots(crawl: CrawlState): Promise<void> {
   const answer = await download(crawl.robotsUrl, MAX_ROBOTS_BYTES);
   // RFC 9309: a robots.txt that fails forbids everything, and one that is missing forbids nothing.
-  if (answer.outcome === 'failed') throw new CrawlError(`${crawl.robotsUrl} ${answer.reason}.`);
-  const follows = answer.outcome === 'moved' && isSameSite(answer.location, crawl.start);
+  if (answer.kind === 'failed') throw new CrawlError(`${crawl.robotsUrl} ${answer.reason}.`);
+  const follows = answer.kind === 'moved' && isSameSite(answer.location, crawl.start);
   if (follows && crawl.redirects.robots++ < MAX_REDIRECTS) {
     crawl.robotsUrl = answer.location.href;
     return;
   }
-  crawl.robotsText = answer.outcome === 'ok' ? answer.text : '';
+  crawl.robotsText = answer.kind === 'ok' ? answer.text : '';
   crawl.stage = 'start';
 }
 
@@ -34,18 +34,18 @@ export async function fetchStart(crawl: CrawlState, robots: Robots): Promise<voi
   const { start } = crawl;
   const namesSitemap = /\.xml(\.gz)?$/i.test(new URL(start).pathname);
   const answer = namesSitemap || robots.allows(start) ? await download(start, MAX_SITEMAP_BYTES) : undefined;
-  if (answer?.outcome === 'moved') return followStart(crawl, answer.location);
-  if (answer?.outcome === 'failed' || (answer?.outcome === 'gone' && namesSitemap)) {
+  if (answer?.kind === 'moved') return followStart(crawl, answer.location);
+  if (answer?.kind === 'failed' || (answer?.kind === 'gone' && namesSitemap)) {
     throw new CrawlError(`${start} ${answer.reason}.`);
   }
 
   crawl.stage = 'sitemaps';
-  if (namesSitemap || (answer?.outcome === 'ok' && /[/-](xml|gzip)/.test(answer.type))) {
+  if (namesSitemap || (answer?.kind === 'ok' && /[/-](xml|gzip)/.test(answer.type))) {
     crawl.folder = '/';
     crawl.sitemaps.urls.add(start);
     crawl.start = new URL('/', start).href;
   } else {
-    crawl.startIsPage = answer?.outcome === 'ok';
+    crawl.startIsPage = answer?.kind === 'ok';
     const usual = robots.sitemaps.length > 0 ? robots.sitemaps : ['/sitemap.xml'];
     addSitemaps(crawl, [...(crawl.folder === '/' ? [] : [`${crawl.folder}sitemap.xml`]), ...usual]);
   }
@@ -77,9 +77,9 @@ export async function fetchSitemap(crawl: CrawlState): Promise<void> {
 
   const answer = await download(url, MAX_SITEMAP_BYTES);
   crawl.sitemaps.visited++;
-  if (answer.outcome === 'failed') noteFailure(crawl, `${url} ${answer.reason}.`);
-  if (answer.outcome === 'moved') addSitemaps(crawl, [answer.location.href]);
-  if (answer.outcome === 'ok') {
+  if (answer.kind === 'failed') noteFailure(crawl, `${url} ${answer.reason}.`);
+  if (answer.kind === 'moved') addSitemaps(crawl, [answer.location.href]);
+  if (answer.kind === 'ok') {
     const { pages, sitemaps } = readSitemap(answer.text);
     addSitemaps(crawl, sitemaps);
     addPages(crawl, pages, url);

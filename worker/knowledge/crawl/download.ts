@@ -6,10 +6,10 @@ const TIMEOUT_MS = 15_000;
 
 /** `gone` is the site's considered answer, and `failed` may pass. A reason follows the address in a sentence. */
 export type Download =
-  | { outcome: 'ok'; text: string; type: string; robotsTag: string }
-  | { outcome: 'moved'; location: URL }
-  | { outcome: 'gone'; reason: string }
-  | { outcome: 'failed'; reason: string; slowDownMs?: number };
+  | { kind: 'ok'; text: string; type: string; robotsTag: string }
+  | { kind: 'moved'; location: URL }
+  | { kind: 'gone'; reason: string }
+  | { kind: 'failed'; reason: string; slowDownMs?: number };
 
 /** Exactly one fetch. Reads no further than `maxBytes`, and only a body that is text or gzip. */
 export async function download(url: string, maxBytes: number): Promise<Download> {
@@ -28,23 +28,23 @@ export async function download(url: string, maxBytes: number): Promise<Download>
       ? response.body.pipeThrough(new DecompressionStream('gzip'))
       : response.body;
     const text = await readUpTo(maxBytes, body);
-    return { outcome: 'ok', text, type, robotsTag: response.headers.get('X-Robots-Tag') ?? '' };
+    return { kind: 'ok', text, type, robotsTag: response.headers.get('X-Robots-Tag') ?? '' };
   } catch {
-    return { outcome: 'failed', reason: 'could not be reached' };
+    return { kind: 'failed', reason: 'could not be reached' };
   }
 }
 
 function withoutText(url: string, { ok, status, headers }: Response): Download {
-  if (ok) return { outcome: 'gone', reason: 'is not HTML, Markdown or plain text' };
+  if (ok) return { kind: 'gone', reason: 'is not HTML, Markdown or plain text' };
   const location = status < 400 && headers.has('Location') && URL.parse(headers.get('Location') ?? '', url);
-  if (location) return { outcome: 'moved', location };
+  if (location) return { kind: 'moved', location };
 
   const reason = `answered ${status}`;
   if (status === 429) {
-    return { outcome: 'failed', reason, slowDownMs: retryAfterMs(headers.get('Retry-After')) ?? 0 };
+    return { kind: 'failed', reason, slowDownMs: retryAfterMs(headers.get('Retry-After')) ?? 0 };
   }
   const isChallenge = headers.has('cf-mitigated');
-  return { outcome: status >= 500 || status === 408 || isChallenge ? 'failed' : 'gone', reason };
+  return { kind: status >= 500 || status === 408 || isChallenge ? 'failed' : 'gone', reason };
 }
 
 async function readUpTo(maxBytes: number, body: ReadableStream<Uint8Array>): Promise<string> {
