@@ -1,0 +1,1 @@
+export * from './chunks/markdown-C9uWCTWu.js';

@@ -1,0 +1,1 @@
+export * from './chunks/panel-BfOUVOpe.js';
