@@ -59,17 +59,17 @@ export default createDoctor(Conversation.setupFor);`;
 async function report({ ok, body }: Response): Promise<boolean> {
   if (!ok || !body) throw new Error('The Worker did not start. Run: npx wrangler dev');
   const problems = new Set<string>();
+  const warnings = new Set<string>();
   printRow(Object.keys(COLUMNS));
   for await (const line of createInterface(Readable.fromWeb(body))) {
-    const { name, toolChoice, calls, status, usage, problem }: Finding = JSON.parse(line);
+    const { name, toolChoice, calls, status, usage, problem, warning }: Finding = JSON.parse(line);
     const tokens = usage && `${usage.prompt} (${usage.cached}) / ${usage.completion}`;
-    printRow([problem ? 'FAIL' : 'ok', name, toolChoice, calls?.join(), status, tokens]);
+    printRow([problem ? 'FAIL' : warning ? 'warn' : 'ok', name, toolChoice, calls?.join(), status, tokens]);
     if (problem) problems.add(`${name}: ${problem}`);
+    if (warning) warnings.add(`Warning: ${warning}`);
   }
-  const summary = [...problems]
-    .join('\n')
-    .replace(/Run: npx wrangler secret put (\w+)/g, 'Put $1 in .dev.vars.');
-  console.log(`\n${summary || 'Every check passed.'}`);
+  const verdict = problems.size > 0 ? problems : ['Every check passed.'];
+  console.log(['', ...warnings, ...verdict].join('\n'));
   return problems.size === 0;
 }
 

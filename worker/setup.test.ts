@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { allowsOrigin } from './config/origins.ts';
+import { describe } from './config/problem.ts';
 import { readSetup } from './setup.ts';
 
 const setupWith = (vars, options = {}) => readSetup({ MOONSHOT_API_KEY: 'sk-test', ...vars }, options);
@@ -139,7 +140,21 @@ test.each([
     /^HTTP_TOOLS .*"find".*parameters\.properties\.kind/,
   ],
 ])('%j is one problem, which names the setting and the fix', (vars, message) => {
-  expect(setupWith(vars).problems).toEqual([expect.stringMatching(message)]);
+  expect(setupWith(vars).problems.map(describe)).toEqual([expect.stringMatching(message)]);
+});
+
+test('a problem keeps its setting, its fix and the secret that it needs apart', () => {
+  const HTTP_TOOLS = { ...tool, headers: { Key: `\${SHOP_KEY}` } };
+  expect(setupWith({ REASONING_EFFORT: 'medium', MOONSHOT_API_KEY: '', HTTP_TOOLS }).problems).toMatchObject([
+    {
+      setting: 'REASONING_EFFORT',
+      message: 'is "medium".',
+      fix: 'Use one of: low, high, max.',
+      severity: 'error',
+    },
+    { setting: 'MOONSHOT_API_KEY', message: 'is not set.', secret: 'MOONSHOT_API_KEY' },
+    { setting: 'HTTP_TOOLS', fix: 'Run: npx wrangler secret put SHOP_KEY', secret: 'SHOP_KEY' },
+  ]);
 });
 
 test("no problem quotes a secret's value", () => {
@@ -150,7 +165,7 @@ test("no problem quotes a secret's value", () => {
     HTTP_TOOLS: { ...tool, headers: { Key: `\${SHOP_KEY}` } },
   });
   expect(problems).toHaveLength(3);
-  expect(problems.join()).not.toContain('hush');
+  expect(JSON.stringify(problems)).not.toContain('hush');
 });
 
 test("SYSTEM_PROMPT wins over createChat's, which wins over the default", () => {

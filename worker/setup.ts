@@ -3,6 +3,7 @@ import { promptSize } from './agent/prompt.ts';
 import { systemPrompt } from './agent/system-prompt.ts';
 import type { Tool, Toolbox } from './agent/tool.ts';
 import type { Agent } from './agent/turn.ts';
+import { errorIn, type Problem, type Report } from './config/problem.ts';
 import { type Env, readSettings, type Settings } from './config/settings.ts';
 import { MICRO_USD, worstCaseCost } from './ledger/cost.ts';
 import { buildToolbox } from './tools/catalog.ts';
@@ -17,13 +18,14 @@ export interface ChatOptions {
 export interface Setup {
   settings: Settings;
   agent: Agent;
-  /** Each names a setting and its fix. While there is one, no turn starts. */
-  problems: string[];
+  /** The errors. While there is one, no turn starts. */
+  problems: Problem[];
+  warnings: Problem[];
 }
 
 export function readSetup(env: Env, options: ChatOptions): Setup {
   const { settings, problems } = readSettings(env);
-  const report = (problem: string) => void problems.push(problem);
+  const report: Report = (problem) => void problems.push(problem);
   const tools = buildToolbox({ settings, env, ownersTools: options.tools ?? [], report });
   const agent: Agent = {
     connection: {
@@ -41,26 +43,31 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
     policy: checkedPolicy(settings, tools, report),
     maxConversationTokens: settings.MAX_CONVERSATION_TOKENS,
   };
-  return { settings, agent, problems: [...problems, ...budgetProblems(settings, agent)] };
+  problems.push(...budgetProblems(settings, agent));
+  return {
+    settings,
+    agent,
+    problems: problems.filter(({ severity }) => severity === 'error'),
+    warnings: problems.filter(({ severity }) => severity === 'warning'),
+  };
 }
 
-function checkedPolicy(settings: Settings, tools: Toolbox, report: (problem: string) => void): Policy {
+function checkedPolicy(settings: Settings, tools: Toolbox, report: Report): Policy {
+  const fault = (message: string, fix: string) => report(errorIn('TOOL_CHOICE', message, fix));
   const choices = settings.TOOL_CHOICE.map((choice) => {
     const { mode, only } = choice;
     if (!only) {
       if (mode === 'required' && tools.size === 0) {
-        report('TOOL_CHOICE has "required", but no tool is on. Turn one on in TOOLS, or use "auto".');
+        fault('has "required", but no tool is on.', 'Turn one on in TOOLS, or use "auto".');
       }
       return choice;
     }
     const tool = [...tools.values()].find(({ name }) => name.toLowerCase() === only.toLowerCase());
     if (!tool) {
       const known = [...tools.keys()].join(', ') || 'none';
-      report(
-        `TOOL_CHOICE forces "${only}", which is not on. Add it to TOOLS, or name one that is: ${known}.`,
-      );
+      fault(`forces "${only}", which is not on.`, `Add it to TOOLS, or name one that is: ${known}.`);
     } else if (tool.deferred) {
-      report(`TOOL_CHOICE forces "${only}", which is deferred. Force search_tools, or stop deferring it.`);
+      fault(`forces "${only}", which is deferred.`, 'Force search_tools, or stop deferring it.');
     }
     return { mode, only: tool?.name };
   });
@@ -68,13 +75,16 @@ function checkedPolicy(settings: Settings, tools: Toolbox, report: (problem: str
 }
 
 /** A budget below one request's reservation would serve nobody. */
-function budgetProblems(settings: Settings, agent: Agent): string[] {
+function budgetProblems(settings: Settings, agent: Agent): Problem[] {
   const neededUsd = worstCaseCost(settings, promptSize(agent, []).atMost) / MICRO_USD;
   const needed = (Math.ceil(neededUsd * 100) / 100).toFixed(2);
   return (['DAILY_BUDGET_USD', 'VISITOR_DAILY_BUDGET_USD'] as const)
     .filter((name) => settings[name] < neededUsd)
-    .map(
-      (name) =>
-        `${name} is below the $${needed} that one request reserves. Raise it, or lower MAX_COMPLETION_TOKENS.`,
+    .map((name) =>
+      errorIn(
+        name,
+        `is below the $${needed} that one request reserves.`,
+        'Raise it, or lower MAX_COMPLETION_TOKENS.',
+      ),
     );
 }

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { putSecret } from '../config/settings.ts';
+import { putSecret } from '../config/problem.ts';
 import { limitBody } from '../http/bodies.ts';
 import { type AppEnv, accepted, rejection } from '../http/context.ts';
 import { conversation, directory, ledger, siteIndex } from '../objects.ts';

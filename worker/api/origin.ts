@@ -2,6 +2,7 @@ import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
 import { IDENTITY_HEADER } from '../../shared/protocol.ts';
 import { allowsOrigin, siteRules } from '../config/origins.ts';
+import { describe } from '../config/problem.ts';
 import { type AppContext, type AppEnv, rejection } from '../http/context.ts';
 import { refuse } from '../refusal.ts';
 
@@ -25,8 +26,11 @@ export function isAllowedOrigin(c: AppContext, origin: string): boolean {
 export const checkOrigin: MiddlewareHandler<AppEnv> = (c, next) => {
   const origin = c.req.header('Origin');
   if (!origin || isAllowedOrigin(c, origin)) return next();
-  const fault = c.var.setup.problems.find((problem) => problem.startsWith('ALLOWED_ORIGINS'));
+  const fault = c.var.setup.problems.find(({ setting }) => setting === 'ALLOWED_ORIGINS');
   throw rejection(
-    refuse('origin_not_allowed', fault ?? `Add ${origin} to ALLOWED_ORIGINS in wrangler.toml.`),
+    refuse(
+      'origin_not_allowed',
+      fault ? describe(fault) : `Add ${origin} to ALLOWED_ORIGINS in wrangler.toml.`,
+    ),
   );
 };

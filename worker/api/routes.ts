@@ -1,7 +1,7 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { PublicConfig } from '../../shared/protocol.ts';
-import { putSecret } from '../config/settings.ts';
+import { describe, putSecret } from '../config/problem.ts';
 import type { EventStream } from '../conversation/turn/feed.ts';
 import { limitBody, readBody } from '../http/bodies.ts';
 import { callerOf, throttledVisitor } from '../http/caller.ts';
@@ -26,7 +26,7 @@ const noStore: MiddlewareHandler = async (c, next) => {
 /** For routes that lead to the model. Reading, stopping and erasing work whatever is wrong. */
 const needsSetup: MiddlewareHandler<AppEnv> = (c, next) => {
   const { problems } = c.var.setup;
-  if (problems.length > 0) throw rejection(refuse('misconfigured', problems.join('\n')));
+  if (problems.length > 0) throw rejection(refuse('misconfigured', problems.map(describe).join('\n')));
   return next();
 };
 
@@ -39,7 +39,9 @@ export const api = new Hono<AppEnv>()
 
   .get('/health', (c) => {
     const { problems } = c.var.setup;
-    return problems.length > 0 ? c.json({ ok: false, problems }, 503) : c.json({ ok: true });
+    return problems.length > 0
+      ? c.json({ ok: false, problems: problems.map(describe) }, 503)
+      : c.json({ ok: true });
   })
 
   .get('/config', (c) => {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { putSecret } from '../config/settings.ts';
+import { putSecret } from '../config/problem.ts';
 import { type AppContext, rejection } from '../http/context.ts';
 import { refuse } from '../refusal.ts';
 import { isAllowedOrigin } from './origin.ts';

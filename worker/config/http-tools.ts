@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { isRecord } from '../is-record.ts';
-import { SettingError, structured } from './values.ts';
+import { SettingError } from './problem.ts';
+import { structured } from './values.ts';
 
 const words = z.string().check(z.trim(), z.minLength(1));
 const yesOrNo = z.optional(z.union([z.boolean(), z.stringbool()], 'Use true or false'));
@@ -34,7 +35,8 @@ export function httpTools(value: unknown): HttpToolSetting[] {
     const faults = parsed.error.issues.map(({ path, message }) => [...path, message].join(': '));
     const which = typeof fields.name === 'string' ? `"${fields.name}"` : `number ${position + 1}`;
     throw new SettingError(
-      `has a fault in tool ${which}. ${faults.join('. ')}. Its fields: ${FIELDS.join(', ')}.`,
+      `has a fault in tool ${which}. ${faults.join('. ')}.`,
+      `Its fields: ${FIELDS.join(', ')}.`,
     );
   });
 }

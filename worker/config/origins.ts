@@ -1,4 +1,5 @@
-import { list, SettingError, word } from './values.ts';
+import { SettingError } from './problem.ts';
+import { list, word } from './values.ts';
 
 export interface OriginRule {
   /** Absent when the owner gave none: both http and https then count. */
@@ -14,7 +15,10 @@ export function originRules(value: unknown): OriginRule[] {
     const [, scheme, wildcard = '', rest] = /^(?:([a-z][\w+.-]*):\/\/)?(\*\.)?(.*)$/is.exec(typed) ?? [];
     const url = URL.parse(`${scheme ?? 'https'}://${rest}`);
     if (!url || !/^([\w.-]+|\[.+\])$/.test(url.hostname)) {
-      throw new SettingError(`has "${typed}". Use origins such as https://example.com, *.example.com or *.`);
+      throw new SettingError(
+        `has "${typed}".`,
+        'Use origins such as https://example.com, *.example.com or *.',
+      );
     }
     return { protocol: scheme && url.protocol, host: wildcard + url.host };
   });

@@ -1,5 +1,6 @@
 import { isRecord } from '../is-record.ts';
-import { SettingError, structured, word } from './values.ts';
+import { SettingError } from './problem.ts';
+import { structured, word } from './values.ts';
 
 /** Dollars for a million tokens, which is also millionths of a dollar for one. */
 export interface Prices {
@@ -21,9 +22,9 @@ export function prices(value: unknown): Prices {
   const price = (name: keyof Prices) => {
     const typed = fields.find(([key]) => key.trim().toLowerCase() === name)?.[1];
     const number = Number(word(typed).replace(/^\$/, '') || Number.NaN);
-    if (!(number >= 0)) throw new SettingError(`needs a number for "${name}". Write ${PRICES_EXAMPLE}.`);
+    if (!(number >= 0)) throw new SettingError(`needs a number for "${name}".`, `Write ${PRICES_EXAMPLE}.`);
     if (number > 0 && number < 0.001)
-      throw new SettingError(`looks like prices per token. Write ${PRICES_EXAMPLE}.`);
+      throw new SettingError('looks like prices per token.', `Write ${PRICES_EXAMPLE}.`);
     return number;
   };
   return { input: price('input'), cached: price('cached'), output: price('output') };

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { httpTools } from './http-tools.ts';
 import { originRules } from './origins.ts';
 import { KNOWN_PRICES, PRICES_EXAMPLE, prices } from './prices.ts';
+import { errorIn, type Fix, type Problem, SettingError } from './problem.ts';
 import { toolChoices } from './tool-choice.ts';
 import {
   dollars,
@@ -11,7 +12,6 @@ import {
   oneOf,
   positiveNumber,
   type Reader,
-  SettingError,
   text,
   unlessOff,
   wholeNumber,
@@ -30,7 +30,7 @@ export type Settings = ReturnType<typeof readSettings>['settings'];
  */
 export function readSettings(env: Env) {
   const given = new Map(Object.entries(env).map(([name, value]) => [name.trim().toUpperCase(), value]));
-  const problems: string[] = [];
+  const problems: Problem[] = [];
 
   function read<T>(name: string, reader: Reader<T>): T | undefined {
     const value = given.get(name);
@@ -39,7 +39,7 @@ export function readSettings(env: Env) {
       return reader(value);
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
-      problems.push(`${name} ${error.message}`);
+      problems.push(errorIn(name, error.message, error.fix));
     }
   }
 
@@ -83,24 +83,20 @@ export function readSettings(env: Env) {
     const short = [...given.keys()].find(
       (typed) => name.startsWith(typed) && typed.length >= 0.75 * name.length,
     );
-    if (short) problems.push(`${short} is not a setting. Rename it to ${name}.`);
+    if (short) problems.push(errorIn(short, 'is not a setting.', `Rename it to ${name}.`));
   }
 
-  function need(name: string, value: unknown, fix: string): void {
-    const reported = problems.some((problem) => problem.startsWith(`${name} `));
-    if (!value && !reported) problems.push(`${name} is not set. ${fix}`);
+  function need(name: string, value: unknown, fix: Fix): void {
+    const reported = problems.some(({ setting }) => setting === name);
+    if (!value && !reported) problems.push(errorIn(name, 'is not set.', fix));
   }
-  need('MOONSHOT_API_KEY', settings.MOONSHOT_API_KEY, putSecret('MOONSHOT_API_KEY'));
+  need('MOONSHOT_API_KEY', settings.MOONSHOT_API_KEY, { secret: 'MOONSHOT_API_KEY' });
   need('MODEL_PRICES', modelPrices, `The budget needs the prices of "${model}": ${PRICES_EXAMPLE}.`);
   if (settings.TURNSTILE_SITE_KEY || settings.TURNSTILE_SECRET_KEY) {
     need('TURNSTILE_SITE_KEY', settings.TURNSTILE_SITE_KEY, 'Turnstile needs both keys: add it to [vars].');
-    need('TURNSTILE_SECRET_KEY', settings.TURNSTILE_SECRET_KEY, putSecret('TURNSTILE_SECRET_KEY'));
+    need('TURNSTILE_SECRET_KEY', settings.TURNSTILE_SECRET_KEY, { secret: 'TURNSTILE_SECRET_KEY' });
   }
   return { settings, problems };
-}
-
-export function putSecret(name: string): string {
-  return `Run: npx wrangler secret put ${name}`;
 }
 
 function modelName(value: unknown): string {
@@ -115,14 +111,14 @@ function baseUrl(value: unknown): string {
 
 function retentionDays(value: unknown): number {
   const days = positiveNumber(value);
-  if (days > 36_500) throw new SettingError(`is ${days}. Use 36500 or less.`);
+  if (days > 36_500) throw new SettingError(`is ${days}.`, 'Use 36500 or less.');
   return days;
 }
 
 function apiKey(value: unknown): string {
   const key = word(value).replace(/^Bearer\s+/i, '');
   if (!/^[!-~]+$/.test(key)) {
-    throw new SettingError(`has a space or an unusual character in it. ${putSecret('MOONSHOT_API_KEY')}`);
+    throw new SettingError('has a space or an unusual character in it.', { secret: 'MOONSHOT_API_KEY' });
   }
   return key;
 }

@@ -1,7 +1,5 @@
 // Readers for a setting's value, as TOML gives it or as someone typed it into a string.
-
-/** Its message continues a sentence that starts with the setting's name, and says the fix. */
-export class SettingError extends Error {}
+import { SettingError } from './problem.ts';
 
 export type Reader<T> = (value: unknown) => T;
 
@@ -18,7 +16,7 @@ export function word(value: unknown): string {
 export function oneOf<const Choice extends string>(...choices: Choice[]): Reader<Choice> {
   return (value) => {
     const choice = choices.find((candidate) => candidate === word(value).toLowerCase());
-    if (!choice) throw new SettingError(`is "${word(value)}". Use one of: ${choices.join(', ')}.`);
+    if (!choice) throw new SettingError(`is "${word(value)}".`, `Use one of: ${choices.join(', ')}.`);
     return choice;
   };
 }
@@ -30,7 +28,7 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<
     // "8.000" is eight in one country and eight thousand in the next.
     if (!Number.isInteger(number) || /\.\d{3}$/.test(typed) || number < min || number > max) {
       const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
-      throw new SettingError(`is "${typed}". Use a whole number, ${range}, in plain digits.`);
+      throw new SettingError(`is "${typed}".`, `Use a whole number, ${range}, in plain digits.`);
     }
     return number;
   };
@@ -39,7 +37,7 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<
 export function positiveNumber(value: unknown): number {
   const number = Number(word(value));
   if (!(number > 0 && Number.isFinite(number))) {
-    throw new SettingError(`is "${word(value)}". Use a number above zero, such as 5 or 2.50.`);
+    throw new SettingError(`is "${word(value)}".`, 'Use a number above zero, such as 5 or 2.50.');
   }
   return number;
 }
@@ -58,7 +56,7 @@ export function httpUrl(value: unknown): string {
   const typed = word(value);
   const url = URL.parse(typed.includes('://') ? typed : `https://${typed}`);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || /\s|[,;]https?:/.test(typed)) {
-    throw new SettingError('is not one web address. Write it in full, starting with https://.');
+    throw new SettingError('is not one web address.', 'Write it in full, starting with https://.');
   }
   return url.href;
 }
@@ -70,7 +68,7 @@ export function structured(value: unknown): unknown {
   try {
     return JSON.parse(value.trim().replace(stringOrTrailingComma, '$1'));
   } catch {
-    throw new SettingError('is not valid JSON. Check its quotes and brackets, or write it as TOML.');
+    throw new SettingError('is not valid JSON.', 'Check its quotes and brackets, or write it as TOML.');
   }
 }
 

@@ -8,4 +8,6 @@ export interface Finding {
   status?: number;
   usage?: Usage;
   problem?: string;
+  /** Shown like a problem, but the check still passes. */
+  warning?: string;
 }

@@ -1,3 +1,4 @@
+import { describe, type Problem } from '../config/problem.ts';
 import type { Env } from '../config/settings.ts';
 import { streamLines } from '../lines.ts';
 import type { Setup } from '../setup.ts';
@@ -7,13 +8,20 @@ import type { Finding } from './finding.ts';
 /** A Worker that the doctor runs locally around the owner's entry file. It is never deployed. */
 export function createDoctor(setupFor: (env: Env) => Setup): ExportedHandler<Env> {
   async function* lines(env: Env) {
-    const { agent, problems } = setupFor(env);
-    const settings = problems.map((problem): Finding => ({ name: 'settings', problem }));
-    for await (const finding of settings.length > 0 ? settings : runChecks(agent)) {
-      yield JSON.stringify(finding);
-    }
+    for await (const finding of findings(setupFor(env))) yield JSON.stringify(finding);
   }
   // Of the content types, only this one is passed on as it is written.
   const headers = { 'Content-Type': 'text/event-stream' };
   return { fetch: (_, env) => new Response(streamLines(lines(env)), { headers }) };
+}
+
+async function* findings({ agent, problems, warnings }: Setup): AsyncGenerator<Finding> {
+  for (const warning of warnings) yield { name: 'settings', warning: describeLocally(warning) };
+  for (const problem of problems) yield { name: 'settings', problem: describeLocally(problem) };
+  if (problems.length === 0) yield* runChecks(agent);
+}
+
+/** The doctor reads secrets from .dev.vars, and never sees those of a deployed Worker. */
+function describeLocally(problem: Problem): string {
+  return describe(problem.secret ? { ...problem, fix: `Put ${problem.secret} in .dev.vars.` } : problem);
 }

@@ -2,7 +2,7 @@ import { verify } from 'hono/utils/jwt/jwt';
 import * as z from 'zod/mini';
 import { IDENTITY_HEADER } from '../../shared/protocol.ts';
 import type { User } from '../agent/tool.ts';
-import { putSecret } from '../config/settings.ts';
+import { putSecret } from '../config/problem.ts';
 import { type AppContext, rejection } from './context.ts';
 
 const requiredClaims = z.object({

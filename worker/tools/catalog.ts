@@ -1,6 +1,7 @@
 import { problemIn } from '../agent/result.ts';
 import type { Tool, Toolbox } from '../agent/tool.ts';
-import { type Env, putSecret, type Settings } from '../config/settings.ts';
+import { errorIn, type Problem, type Report, SettingError } from '../config/problem.ts';
+import type { Env, Settings } from '../config/settings.ts';
 import { toKimiSchema } from '../kimi/schema.ts';
 import { contactOwner } from './contact-owner.ts';
 import { getWeather } from './get-weather.ts';
@@ -14,7 +15,7 @@ interface Sources {
   settings: Settings;
   env: Env;
   ownersTools: Tool[];
-  report(problem: string): void;
+  report: Report;
 }
 
 /** The tools that are on. One that cannot work is reported and left out. */
@@ -30,11 +31,11 @@ export function buildToolbox(sources: Sources): Toolbox {
     try {
       if (!VALID_NAME.test(name))
         throw new Error('Its name needs a letter, then up to 63 of a-z, 0-9, _ and -.');
-      if (toolbox.has(name)) throw new Error('Two tools have this name. Rename one.');
+      if (toolbox.has(name)) throw new SettingError('Two tools have this name.', 'Rename one.');
       if (tool.signIn && !settings.IDENTITY_SECRET) {
-        throw new Error(
-          `It needs a signed-in visitor, and so IDENTITY_SECRET. ${putSecret('IDENTITY_SECRET')}`,
-        );
+        throw new SettingError('It needs a signed-in visitor, and so IDENTITY_SECRET.', {
+          secret: 'IDENTITY_SECRET',
+        });
       }
       const parameters = toKimiSchema(tool.schema());
       toolbox.set(name, {
@@ -45,10 +46,15 @@ export function buildToolbox(sources: Sources): Toolbox {
       const origin = settings.HTTP_TOOLS.some((setting) => setting.name === name)
         ? 'HTTP_TOOLS'
         : 'createChat';
-      report(`${origin} has a fault in tool "${name}". ${problemIn(error)}`);
+      report(faultIn(origin, name, error));
     }
   }
   return toolbox;
+}
+
+function faultIn(setting: string, tool: string, thrown: unknown): Problem {
+  const fix = thrown instanceof SettingError ? thrown.fix : '';
+  return errorIn(setting, `has a fault in tool "${tool}". ${problemIn(thrown)}`, fix);
 }
 
 function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] {
@@ -57,7 +63,7 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
     try {
       tools.push(httpTool(setting, env));
     } catch (error) {
-      report(`HTTP_TOOLS has a fault in tool "${setting.name}". ${problemIn(error)}`);
+      report(faultIn('HTTP_TOOLS', setting.name, error));
     }
   }
   if (settings.SITE_URL) tools.push(searchSite);
@@ -76,7 +82,13 @@ function selectTools(declared: Tool[], { settings, report }: Sources): Tool[] {
   // search_tools comes with the deferred tools, whether or not it is named.
   const known = new Set([...names.map((name) => name.toLowerCase()), 'search_tools']);
   for (const name of wanted.difference(known)) {
-    report(`TOOLS has "${name}", which is no tool here. Use "none" alone, or any of: ${names.join(', ')}.`);
+    report(
+      errorIn(
+        'TOOLS',
+        `has "${name}", which is no tool here.`,
+        `Use "none" alone, or any of: ${names.join(', ')}.`,
+      ),
+    );
   }
   return available.filter(({ name }) => wanted.has(name.toLowerCase()));
 }

@@ -2,7 +2,8 @@ import { Validator } from '@cfworker/json-schema';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { createTool, type Tool, type ToolContext } from '../agent/tool.ts';
 import type { HttpToolSetting } from '../config/http-tools.ts';
-import { type Env, putSecret } from '../config/settings.ts';
+import { SettingError } from '../config/problem.ts';
+import type { Env } from '../config/settings.ts';
 import { isRecord } from '../is-record.ts';
 import { asText, UrlTemplate, USER_ID } from './url-template.ts';
 
@@ -78,15 +79,18 @@ function checkArgumentNames(
     throw new Error('Its parameters must be a JSON Schema, with a table of arguments under "properties".');
   }
   if (declared.includes(USER_ID))
-    throw new Error(`"${USER_ID}" comes from sign-in. Remove it from parameters.`);
+    throw new SettingError(`"${USER_ID}" comes from sign-in.`, 'Remove it from parameters.');
   for (const name of template.placeholders) {
     if (name !== USER_ID && !declared.includes(name)) {
-      throw new Error(`Its url has {${name}}. Declare "${name}" under parameters.properties.`);
+      throw new SettingError(`Its url has {${name}}.`, `Declare "${name}" under parameters.properties.`);
     }
   }
   for (const name of declared) {
     if (template.ownQuery.includes(name) && !template.placeholders.includes(name)) {
-      throw new Error(`The argument "${name}" would override its url's own query. Rename or remove one.`);
+      throw new SettingError(
+        `The argument "${name}" would override its url's own query.`,
+        'Rename or remove one.',
+      );
     }
   }
 }
@@ -103,13 +107,13 @@ function headersFor(setting: HttpToolSetting, env: Env, userId: string): Headers
       // An id goes as it is, except for what a header cannot hold and the sign that escapes it.
       if (!secret) return userId.replace(/[^!-~]|%/gu, encodeURIComponent);
       const stored = String(env[secret] ?? '').trim();
-      if (!stored) throw new Error(`Its header ${name} needs the secret ${secret}. ${putSecret(secret)}`);
+      if (!stored) throw new SettingError(`Its header ${name} needs the secret ${secret}.`, { secret });
       return stored;
     });
     try {
       headers.set(name.trim(), value);
     } catch {
-      throw new Error(`Its header "${name}" has a character that HTTP does not allow. Remove it.`);
+      throw new SettingError(`Its header "${name}" has a character that HTTP does not allow.`, 'Remove it.');
     }
   }
   return headers;

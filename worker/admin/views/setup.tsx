@@ -1,4 +1,4 @@
-import { putSecret } from '../../config/settings.ts';
+import { describe, type Problem, secretCommand } from '../../config/problem.ts';
 import type { Setup } from '../../setup.ts';
 import { Page } from './layout.tsx';
 
@@ -8,12 +8,12 @@ const NO_SITE =
 /** Anyone can open it, so it says what is missing and never what a setting holds. */
 export function SetupPage({ origin, setup: { settings, problems } }: { origin: string; setup: Setup }) {
   const hasSite = settings.SITE_URL || settings.ALLOWED_ORIGINS.length > 0;
-  const toDo = hasSite ? problems : [...problems, NO_SITE];
-  const extras = [
-    ['Answers from your pages', settings.SITE_URL, 'Set SITE_URL in wrangler.toml'],
-    ['Admin pages and feedback', settings.ADMIN_TOKEN, putSecret('ADMIN_TOKEN')],
-    ['A way to a person', settings.HANDOFF_WEBHOOK_URL, putSecret('HANDOFF_WEBHOOK_URL')],
-    ['Alerts', settings.ALERT_WEBHOOK_URL, putSecret('ALERT_WEBHOOK_URL')],
+  const toDo = [...problems.map(adviceFor), ...(hasSite ? [] : [{ text: NO_SITE }])];
+  const extras: [name: string, isOn: unknown, advice: AdviceProps][] = [
+    ['Answers from your pages', settings.SITE_URL, { text: 'Set SITE_URL in wrangler.toml' }],
+    ['Admin pages and feedback', settings.ADMIN_TOKEN, { secret: 'ADMIN_TOKEN' }],
+    ['A way to a person', settings.HANDOFF_WEBHOOK_URL, { secret: 'HANDOFF_WEBHOOK_URL' }],
+    ['Alerts', settings.ALERT_WEBHOOK_URL, { secret: 'ALERT_WEBHOOK_URL' }],
   ];
 
   return (
@@ -22,8 +22,8 @@ export function SetupPage({ origin, setup: { settings, problems } }: { origin: s
       {toDo.length > 0 && (
         <section class="card">
           <h2>Still to configure</h2>
-          {toDo.map((problem) => (
-            <Advice text={problem} class="warning" />
+          {toDo.map((advice) => (
+            <Advice {...advice} class="warning" />
           ))}
         </section>
       )}
@@ -34,10 +34,10 @@ export function SetupPage({ origin, setup: { settings, problems } }: { origin: s
       </section>
       <section class="card">
         <h2>Optional</h2>
-        {extras.map(([name, isOn, fix = '']) => (
+        {extras.map(([name, isOn, advice]) => (
           <div class="extra">
             <h3>{name}</h3>
-            {isOn ? <span class="tag good">On</span> : <Advice text={fix} class="muted" />}
+            {isOn ? <span class="tag good">On</span> : <Advice {...advice} class="muted" />}
           </div>
         ))}
         {settings.ADMIN_TOKEN && <a href="/admin">Open the admin pages</a>}
@@ -47,12 +47,26 @@ export function SetupPage({ origin, setup: { settings, problems } }: { origin: s
   );
 }
 
-function Advice({ text, class: className }: { text: string; class: string }) {
-  const [words, command] = text.split(/(?<=Run: )/);
+interface AdviceProps {
+  text?: string;
+  /** Shown as the command that sets it. */
+  secret?: string;
+}
+
+function adviceFor(problem: Problem): AdviceProps {
+  const { secret } = problem;
+  return { text: describe(secret ? { ...problem, fix: '' } : problem), secret };
+}
+
+function Advice({ text, secret, class: className }: AdviceProps & { class: string }) {
   return (
     <p class={className}>
-      {words}
-      {command && <code class="copyable">{command}</code>}
+      {text}
+      {secret && (
+        <>
+          {text && ' '}Run: <code class="copyable">{secretCommand(secret)}</code>
+        </>
+      )}
     </p>
   );
 }
