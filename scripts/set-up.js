@@ -43,11 +43,15 @@ function provideNode() {
 }
 
 function providePackages() {
-  // npm runs `prepare` from inside an install.
-  if (process.env.npm_lifecycle_event === 'prepare') return;
   const changedAt = (file) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'))
-    run('npm', 'ci', '--no-audit', '--no-fund');
+  const installedAt = changedAt('node_modules/.package-lock.json');
+  if (process.env.npm_lifecycle_event === 'prepare') {
+    // npm also runs `prepare` from inside an install, where starting another would never end.
+    if (installedAt || !['pack', 'publish'].includes(process.env.npm_command)) return;
+  }
+  // The outer npm's flags are inherited, and `npm pack --dry-run` needs a real install too.
+  if (installedAt < changedAt('package-lock.json'))
+    run('npm', 'ci', '--include=dev', '--no-dry-run', '--no-audit', '--no-fund');
 }
 
 function provideChromium() {
