@@ -35,7 +35,12 @@ test.each([
   ['SITE_URL', ['example.com', ' HTTPS://Example.com/ '], 'https://example.com/'],
   [
     'MODEL_PRICES',
-    [{ input: 1, cached: 0, output: 3 }, '{"Input":"1","cached":0,"output":"$3",}'],
+    [
+      { input: 1, cached: 0, output: 3 },
+      '{"Input":"1","cached":0,"output":"$3",}',
+      '{ input = 1, cached = 0.0, output = 3 }',
+      '{"input"=1,\r\ncached=0,output="$3",}',
+    ],
     { input: 1, cached: 0, output: 3 },
   ],
   [
@@ -185,4 +190,21 @@ test.each([false, 'off', ' None '])('%j turns a feature off', (off) => {
 
 test('an empty list of TOOLS means none', () => {
   expect(setupWith({ HTTP_TOOLS: tool, TOOLS: [] }).agent.tools.size).toBe(0);
+});
+
+test.each([false, 'off', ' None ', '"OFF"'])('%j is no tool, prompt, origin or host', (off) => {
+  const names = ['HTTP_TOOLS', 'SYSTEM_PROMPT', 'ALLOWED_ORIGINS', 'MOONSHOT_BASE_URL'];
+  const { settings, problems } = setupWith(Object.fromEntries(names.map((name) => [name, off])));
+  expect({ settings, problems }).toEqual({ settings: setupWith({}).settings, problems: [] });
+  for (const TOOLS of [off, [off]]) {
+    const { agent, problems } = setupWith({ HTTP_TOOLS: tool, TOOLS });
+    expect([agent.tools.size, problems]).toEqual([0, []]);
+  }
+});
+
+test("a string in TOML's form keeps the text inside its quotes", () => {
+  const HTTP_TOOLS = '[{ name = "find", description = "Say \\"a = b,}\\".", url = "https://a.test/?q=1" }]';
+  expect(setupWith({ HTTP_TOOLS }).settings.HTTP_TOOLS).toMatchObject([
+    { description: 'Say "a = b,}".', url: 'https://a.test/?q=1' },
+  ]);
 });

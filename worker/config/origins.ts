@@ -1,5 +1,5 @@
 import { SettingError } from './problem.ts';
-import { list, word } from './values.ts';
+import { listUnlessOff, word } from './values.ts';
 
 export interface OriginRule {
   /** Absent when the owner gave none: both http and https then count. */
@@ -9,7 +9,7 @@ export interface OriginRule {
 }
 
 export function originRules(value: unknown): OriginRule[] {
-  return list(value).map((item) => {
+  return listUnlessOff(value).map((item) => {
     const typed = word(item);
     if (typed === '*') return { host: '*' };
     const [, scheme, wildcard = '', rest] = /^(?:([a-z][\w+.-]*):\/\/)?(\*\.)?(.*)$/is.exec(typed) ?? [];

@@ -46,9 +46,13 @@ export function dollars(value: unknown): number {
   return positiveNumber(word(value).replace(/^\$|\s*(\$|usd)$/i, ''));
 }
 
+function isOff(value: unknown): boolean {
+  return typeof value !== 'object' && /^(off|false|no|none|null|0|disabled)$/i.test(word(value));
+}
+
 /** For a setting that turns a feature on. "off" must not become a host, or the admin's password. */
 export function unlessOff<T>(reader: Reader<T>): Reader<T | undefined> {
-  return (value) => (/^(off|false|no|none|null|0|disabled)$/i.test(word(value)) ? undefined : reader(value));
+  return (value) => (isOff(value) ? undefined : reader(value));
 }
 
 /** Never quotes the value: a webhook's address is a secret. */
@@ -61,12 +65,22 @@ export function httpUrl(value: unknown): string {
   return url.href;
 }
 
-/** A table or list, or a string of JSON that holds one. */
+const STRING = /"(?:[^"\\]|\\.)*"/.source;
+const STRING_OR_TRAILING_COMMA = new RegExp(`(${STRING})|,(?=\\s*(?:[\\]}]|$))`, 'g');
+const STRING_OR_TOML_KEY = new RegExp(`(${STRING}|[\\w-]+)(\\s*=)?`, 'g');
+
+/** A table or list, or a string that holds one: JSON, or JSON with TOML's `key = value`. */
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string') return value;
-  const stringOrTrailingComma = /("(?:[^"\\]|\\.)*")|,(?=\s*(?:[\]}]|$))/g;
+  const json = value
+    .trim()
+    .replace(STRING_OR_TRAILING_COMMA, '$1')
+    .replace(STRING_OR_TOML_KEY, (whole, key: string, equals?: string) => {
+      if (!equals) return whole;
+      return key.startsWith('"') ? `${key}:` : `"${key}":`;
+    });
   try {
-    return JSON.parse(value.trim().replace(stringOrTrailingComma, '$1'));
+    return JSON.parse(json);
   } catch {
     throw new SettingError('is not valid JSON.', 'Check its quotes and brackets, or write it as TOML.');
   }
@@ -85,4 +99,10 @@ export function list(value: unknown): unknown[] {
       .map(word)
       .filter(Boolean);
   });
+}
+
+/** A list that "off" or "none" empties, when it stands alone. */
+export function listUnlessOff(value: unknown): unknown[] {
+  const items = list(value);
+  return items.every(isOff) ? [] : items;
 }

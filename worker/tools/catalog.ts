@@ -74,7 +74,6 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
 function selectTools(declared: Tool[], { settings, report }: Sources): Tool[] {
   if (!settings.TOOLS) return declared;
   const wanted = new Set(settings.TOOLS.map((name) => name.toLowerCase()));
-  if (wanted.size === 1 && wanted.has('none')) return [];
 
   const hasOwnWeather = declared.some(({ name }) => name === getWeather.name);
   const available = hasOwnWeather ? declared : [...declared, getWeather];
