@@ -106,7 +106,10 @@ test.each([
   [{ MAX_TOOL_ROUNDS: 'six' }, /^MAX_TOOL_ROUNDS .*whole number/],
   [{ MAX_COMPLETION_TOKENS: '8.000' }, /^MAX_COMPLETION_TOKENS .*plain digits/],
   [{ DAILY_BUDGET_USD: '2,50' }, /^DAILY_BUDGET_USD .*2\.50/],
-  [{ DAILY_BUDGET_USD: 0.2 }, /^VISITOR_DAILY_BUDGET_USD is below the \$0\.09/],
+  [{ VISITOR_DAILY_BUDGET_USD: 0.04 }, /^VISITOR_DAILY_BUDGET_USD is below the \$0\.09/],
+  [{ DAILY_BUDGET_USD: 0.4 }, /^DAILY_BUDGET_USD gives each visitor a share below the \$0\.09/],
+  [{ DAILY_BUDGET_USD: 0.05 }, /^DAILY_BUDGET_USD is below the \$0\.09/],
+  [{ MAX_COMPLETION_TOKENS: 200_000 }, /^MAX_COMPLETION_TOKENS .*Set DAILY_BUDGET_USD/],
   [{ MODEL: 'other' }, /^MODEL_PRICES is not set/],
   [{ MODEL_PRICES: { input: 1, output: 1 } }, /^MODEL_PRICES needs a number for "cached"/],
   [{ ALLOWED_ORIGINS: 'https://shop*.com' }, /^ALLOWED_ORIGINS has "https:\/\/shop\*\.com"/],
@@ -207,4 +210,18 @@ test("a string in TOML's form keeps the text inside its quotes", () => {
   expect(setupWith({ HTTP_TOOLS }).settings.HTTP_TOOLS).toMatchObject([
     { description: 'Say "a = b,}".', url: 'https://a.test/?q=1' },
   ]);
+});
+
+test.each([{ DAILY_BUDGET_USD: 0.4 }, { DAILY_BUDGET_USD: 0.05 }, { MAX_COMPLETION_TOKENS: 200_000 }])(
+  'the budget that is advised for %j is enough',
+  (vars) => {
+    const [DAILY_BUDGET_USD] = /\d+\.\d\d/.exec(setupWith(vars).problems[0].fix);
+    expect(setupWith({ ...vars, DAILY_BUDGET_USD }).problems).toEqual([]);
+  },
+);
+
+test("a var of the owner's own that is nearly a setting is only a warning", () => {
+  const { problems, warnings } = setupWith({ MODE: 'production' });
+  expect(problems).toEqual([]);
+  expect(warnings.map(describe)).toEqual(['MODE is not a setting. If you meant MODEL, rename it.']);
 });

@@ -4,9 +4,12 @@ import { systemPrompt } from './agent/system-prompt.ts';
 import type { Tool, Toolbox } from './agent/tool.ts';
 import type { Agent } from './agent/turn.ts';
 import { errorIn, type Problem, type Report } from './config/problem.ts';
-import { type Env, readSettings, type Settings } from './config/settings.ts';
+import { type Env, readSettings, type Settings, VISITORS_PER_BUDGET } from './config/settings.ts';
 import { MICRO_USD, worstCaseCost } from './ledger/cost.ts';
 import { buildToolbox } from './tools/catalog.ts';
+
+/** What sets the cost of a request, the likeliest cause of a high one first. */
+const COST_SETTINGS = ['MAX_COMPLETION_TOKENS', 'MODEL_PRICES', 'REASONING_EFFORT', 'MODEL'];
 
 export interface ChatOptions {
   tools?: Tool[];
@@ -24,7 +27,7 @@ export interface Setup {
 }
 
 export function readSetup(env: Env, options: ChatOptions): Setup {
-  const { settings, problems } = readSettings(env);
+  const { settings, problems, chosen } = readSettings(env);
   const report: Report = (problem) => void problems.push(problem);
   const tools = buildToolbox({ settings, env, ownersTools: options.tools ?? [], report });
   const agent: Agent = {
@@ -43,7 +46,7 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
     policy: checkedPolicy(settings, tools, report),
     maxConversationTokens: settings.MAX_CONVERSATION_TOKENS,
   };
-  problems.push(...budgetProblems(settings, agent));
+  problems.push(...budgetProblems(settings, chosen, agent));
   return {
     settings,
     agent,
@@ -74,17 +77,29 @@ function checkedPolicy(settings: Settings, tools: Toolbox, report: Report): Poli
   return { choices, maxToolRounds: settings.MAX_TOOL_ROUNDS };
 }
 
-/** A budget below one request's reservation would serve nobody. */
-function budgetProblems(settings: Settings, agent: Agent): Problem[] {
+/** A budget below one request's reservation would serve nobody. A default is never what is blamed. */
+function budgetProblems(settings: Settings, chosen: Set<string>, agent: Agent): Problem[] {
   const neededUsd = worstCaseCost(settings, promptSize(agent, []).atMost) / MICRO_USD;
-  const needed = (Math.ceil(neededUsd * 100) / 100).toFixed(2);
-  return (['DAILY_BUDGET_USD', 'VISITOR_DAILY_BUDGET_USD'] as const)
-    .filter((name) => settings[name] < neededUsd)
-    .map((name) =>
-      errorIn(
-        name,
-        `is below the $${needed} that one request reserves.`,
-        'Raise it, or lower MAX_COMPLETION_TOKENS.',
-      ),
-    );
+  const needed = `the $${centsUp(neededUsd)} that one request reserves`;
+  const budgets = ['DAILY_BUDGET_USD', 'VISITOR_DAILY_BUDGET_USD'] as const;
+  const tooLow = budgets.filter((name) => settings[name] < neededUsd);
+  if (tooLow.length === 0) return [];
+
+  const enough = centsUp(neededUsd * (chosen.has('VISITOR_DAILY_BUDGET_USD') ? 1 : VISITORS_PER_BUDGET));
+  const orLower = 'or lower MAX_COMPLETION_TOKENS.';
+  const blamed = tooLow.filter((name) => chosen.has(name));
+  if (blamed.length > 0) {
+    return blamed.map((name) => errorIn(name, `is below ${needed}.`, `Raise it to ${enough}, ${orLower}`));
+  }
+  if (chosen.has('DAILY_BUDGET_USD')) {
+    const fix = `Raise it to ${enough}, set VISITOR_DAILY_BUDGET_USD, ${orLower}`;
+    return [errorIn('DAILY_BUDGET_USD', `gives each visitor a share below ${needed}.`, fix)];
+  }
+  const cause = COST_SETTINGS.find((name) => chosen.has(name)) ?? 'DAILY_BUDGET_USD';
+  const fix = `Set DAILY_BUDGET_USD to ${enough}, ${orLower}`;
+  return [errorIn(cause, `leaves the default budget short of ${needed}.`, fix)];
+}
+
+function centsUp(usd: number): string {
+  return (Math.ceil(usd * 100) / 100).toFixed(2);
 }

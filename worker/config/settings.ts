@@ -21,6 +21,9 @@ import {
 // zod/mini says only "Invalid input" until it is given a language.
 z.config(en());
 
+/** By default, it takes this many visitors to spend the day's budget. */
+export const VISITORS_PER_BUDGET = 5;
+
 export type Env = Record<string, unknown>;
 export type Settings = ReturnType<typeof readSettings>['settings'];
 
@@ -31,12 +34,16 @@ export type Settings = ReturnType<typeof readSettings>['settings'];
 export function readSettings(env: Env) {
   const given = new Map(Object.entries(env).map(([name, value]) => [name.trim().toUpperCase(), value]));
   const problems: Problem[] = [];
+  /** The settings that hold the owner's value, and not a default. */
+  const chosen = new Set<string>();
 
   function read<T>(name: string, reader: Reader<T>): T | undefined {
     const value = given.get(name);
     if (value === undefined || value === null || (typeof value === 'string' && !word(value))) return;
     try {
-      return reader(value);
+      const setting = reader(value);
+      chosen.add(name);
+      return setting;
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
       problems.push(errorIn(name, error.message, error.fix));
@@ -63,7 +70,7 @@ export function readSettings(env: Env) {
       read('MAX_COMPLETION_TOKENS', wholeNumber(1)) ?? (effort === 'low' ? 8192 : 32_768),
     MAX_CONVERSATION_TOKENS: read('MAX_CONVERSATION_TOKENS', wholeNumber(1)) ?? 100_000,
     DAILY_BUDGET_USD: budget,
-    VISITOR_DAILY_BUDGET_USD: read('VISITOR_DAILY_BUDGET_USD', dollars) ?? budget / 5,
+    VISITOR_DAILY_BUDGET_USD: read('VISITOR_DAILY_BUDGET_USD', dollars) ?? budget / VISITORS_PER_BUDGET,
     VISITOR_MESSAGES_PER_MINUTE: read('VISITOR_MESSAGES_PER_MINUTE', wholeNumber(1)) ?? 10,
     VISITOR_MESSAGES_PER_DAY: read('VISITOR_MESSAGES_PER_DAY', wholeNumber(1)) ?? 100,
     MAX_CONCURRENT_REQUESTS: read('MAX_CONCURRENT_REQUESTS', wholeNumber(1)) ?? 15,
@@ -78,12 +85,12 @@ export function readSettings(env: Env) {
     ALERT_WEBHOOK_URL: read('ALERT_WEBHOOK_URL', unlessOff(httpUrl)),
   };
 
-  // Left unnoticed, DAILY_BUDGET would mean the default budget.
+  // A name that is nearly ours may be a slip, or a var of the owner's own.
   for (const name of Object.keys(settings).filter((known) => !given.has(known))) {
     const short = [...given.keys()].find(
       (typed) => name.startsWith(typed) && typed.length >= 0.75 * name.length,
     );
-    if (short) problems.push(errorIn(short, 'is not a setting.', `Rename it to ${name}.`));
+    if (short) problems.push(nearMiss(short, name));
   }
 
   function need(name: string, value: unknown, fix: Fix): void {
@@ -96,7 +103,14 @@ export function readSettings(env: Env) {
     need('TURNSTILE_SITE_KEY', settings.TURNSTILE_SITE_KEY, 'Turnstile needs both keys: add it to [vars].');
     need('TURNSTILE_SECRET_KEY', settings.TURNSTILE_SECRET_KEY, { secret: 'TURNSTILE_SECRET_KEY' });
   }
-  return { settings, problems };
+  return { settings, problems, chosen };
+}
+
+function nearMiss(typed: string, name: string): Problem {
+  const message = 'is not a setting.';
+  // Running on with the default budget could spend more than the owner meant to allow.
+  if (name.endsWith('_USD')) return errorIn(typed, message, `Rename it to ${name}.`);
+  return { setting: typed, message, fix: `If you meant ${name}, rename it.`, severity: 'warning' };
 }
 
 function modelName(value: unknown): string {
