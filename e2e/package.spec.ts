@@ -34,6 +34,12 @@ test('init overwrites nothing', async () => {
   expect(await readFile(join(folder, '.gitignore'), 'utf8')).toBe('node_modules/\n.wrangler/\n.dev.vars\n');
 });
 
+test('init keeps the logs on, without invocation logs, and builds nothing', async () => {
+  const config = await readFile(join(folder, 'wrangler.toml'), 'utf8');
+  expect(config).toMatch(/^\[observability\]\nenabled = true\n.*invocation_logs = false/m);
+  expect(config).not.toContain('[build]');
+});
+
 test("a tool's arguments and the element's events have types", async () => {
   const tsc = `"${resolve('node_modules/.bin/tsc')}"`;
   await writeFile(

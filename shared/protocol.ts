@@ -1,7 +1,10 @@
 // Everything that crosses between the browser and the Worker. No type here has room for reasoning.
 import type { AnswerError } from './errors.ts';
 
-export const IDENTITY_HEADER = 'X-Kimi-Identity';
+/** Cloudflare's logs redact a header that has "token" in its name. */
+export const IDENTITY_HEADER = 'X-Kimi-Identity-Token';
+/** Its name in 0.1, which pages that are still open and owners' own clients send. */
+export const OLD_IDENTITY_HEADER = 'X-Kimi-Identity';
 
 export type MessageStatus = 'running' | 'waiting' | 'done' | 'stopped' | 'failed';
 export type Rating = 'up' | 'down';

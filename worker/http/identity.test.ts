@@ -1,6 +1,14 @@
 import { sign } from 'hono/jwt';
 import { expect, test } from 'vitest';
-import { call, endpointTool, follow, lastResults, refusalOf, startChat } from '../testing/harness.ts';
+import {
+  call,
+  endpointTool,
+  follow,
+  lastResults,
+  refusalOf,
+  request,
+  startChat,
+} from '../testing/harness.ts';
 
 const IDENTITY_SECRET = 'PRIVATE to the site and the Worker';
 const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
@@ -26,7 +34,7 @@ async function startWithOrders() {
 
 test('{user.id} comes from the JWT, stays one value, and cannot be set by the model', async () => {
   const { kimi, visitor } = await startWithOrders();
-  visitor.headers['X-Kimi-Identity'] = await jwtFor('a/b\r\nX: 李');
+  visitor.headers['X-Kimi-Identity-Token'] = await jwtFor('a/b\r\nX: 李');
   await kimi.script({ calls: [call('orders'), call('orders', { 'user.id': 'other' })] });
   await visitor.ask('Go');
   expect(await kimi.hits('orders')).toMatchObject([
@@ -45,7 +53,7 @@ test('a tool that needs sign-in does not run without it', async () => {
 
 test('a tool receives the verified claims', async () => {
   const { kimi, visitor } = await startWithOrders();
-  visitor.headers['X-Kimi-Identity'] = await jwtFor(42, { plan: 'gold' });
+  visitor.headers['X-Kimi-Identity-Token'] = await jwtFor(42, { plan: 'gold' });
   await kimi.script({ calls: [call('greet_user', { greeting: 'hello' })] });
   const { id } = (await visitor.ask('Go')).end.message.confirmation;
   await follow(await visitor.call('POST', '/confirm', { id, approve: true })).finish();
@@ -62,18 +70,18 @@ test.each([
   ['no subject', () => jwtFor(undefined)],
 ])('a JWT with %s is refused, not taken as anonymous', async (_, jwt) => {
   const { visitor } = await startWithOrders();
-  visitor.headers['X-Kimi-Identity'] = await jwt();
+  visitor.headers['X-Kimi-Identity-Token'] = await jwt();
   expect(await refusalOf(visitor.post('Go'))).toMatchObject({ status: 401, reason: 'identity' });
 });
 
 test("one user's conversation opens for no other, nor after sign-out", async () => {
   const { visitor } = await startWithOrders();
   await visitor.ask('Before signing in');
-  visitor.headers['X-Kimi-Identity'] = await jwtFor('ada');
+  visitor.headers['X-Kimi-Identity-Token'] = await jwtFor('ada');
   await visitor.ask('Private');
 
   for (const identity of [await jwtFor('eve'), '']) {
-    visitor.headers['X-Kimi-Identity'] = identity;
+    visitor.headers['X-Kimi-Identity-Token'] = identity;
     const attempts = [
       visitor.post('Go'),
       ...['/conversation', '/stream'].map((path) => visitor.call('GET', path)),
@@ -82,6 +90,16 @@ test("one user's conversation opens for no other, nor after sign-out", async () 
     ];
     expect((await Promise.all(attempts)).map(({ status }) => status)).toEqual(Array(6).fill(401));
   }
-  visitor.headers['X-Kimi-Identity'] = await jwtFor('ada', { renewed: true });
+  visitor.headers['X-Kimi-Identity-Token'] = await jwtFor('ada', { renewed: true });
   expect(await visitor.messages()).toHaveLength(4);
+});
+
+test.each(['X-Kimi-Identity-Token', 'X-Kimi-Identity'])('%s carries the JWT, from any page', async (name) => {
+  const { kimi, visitor } = await startWithOrders();
+  const preflight = await request('OPTIONS', '/api/messages', { headers: { Origin: 'https://shop.test' } });
+  expect(preflight.headers.get('Access-Control-Allow-Headers').split(',')).toContain(name);
+  visitor.headers[name] = await jwtFor('ada');
+  await kimi.script({ calls: [call('orders')] });
+  await visitor.ask('Go');
+  expect(await kimi.hits('orders')).toMatchObject([{ path: '/ada' }]);
 });

@@ -1,6 +1,6 @@
 import { verify } from 'hono/utils/jwt/jwt';
 import * as z from 'zod/mini';
-import { IDENTITY_HEADER } from '../../shared/protocol.ts';
+import { IDENTITY_HEADER, OLD_IDENTITY_HEADER } from '../../shared/protocol.ts';
 import type { User } from '../agent/tool.ts';
 import { putSecret } from '../config/problem.ts';
 import { type AppContext, rejection } from './context.ts';
@@ -12,7 +12,7 @@ const requiredClaims = z.object({
 
 /** The signed-in visitor, if the request names one. A bad JWT is refused, never taken as anonymous. */
 export async function userOf(c: AppContext): Promise<User | undefined> {
-  const jwt = c.req.header(IDENTITY_HEADER);
+  const jwt = c.req.header(IDENTITY_HEADER) || c.req.header(OLD_IDENTITY_HEADER);
   if (!jwt) return;
   const secret = c.var.setup.settings.IDENTITY_SECRET;
   if (!secret) throw refused(`identify() needs IDENTITY_SECRET. ${putSecret('IDENTITY_SECRET')}`);
