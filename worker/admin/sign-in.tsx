@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from 'hono';
 import { deleteCookie, getSignedCookie, setSignedCookie } from 'hono/cookie';
 import { timingSafeEqual } from 'hono/utils/buffer';
-import { throttledVisitor } from '../http/caller.ts';
+import { countRequest } from '../http/caller.ts';
 import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
-import { sign } from '../http/signing.ts';
+import { sign, visitorOf } from '../http/signing.ts';
 import { ledger } from '../objects.ts';
 import { refuse } from '../refusal.ts';
 import { HOUR_MS, MINUTE_MS } from '../time.ts';
@@ -53,7 +53,9 @@ async function signIn(c: AppContext): Promise<Response> {
 
 /** Once the guesses are spent the right token is refused too, or the limit would hide nothing. */
 async function checkToken(c: AppContext, typed: string) {
-  const visitor = await throttledVisitor(c);
+  // Always by address: a JWT must not buy more guesses.
+  const visitor = await visitorOf(c.req.raw);
+  accepted(countRequest(c, visitor));
   const right = await timingSafeEqual(typed.trim(), c.var.setup.settings.ADMIN_TOKEN ?? '');
   const refusal = await ledger().take(`guesses:${visitor}`, GUESSES.limit, GUESSES.periodMs, right ? 0 : 1);
   return refusal ?? (right ? undefined : refuse('unauthorized', 'That is not the ADMIN_TOKEN.'));

@@ -6,7 +6,6 @@ import type { EventStream } from '../conversation/turn/feed.ts';
 import { limitBody, readBody } from '../http/bodies.ts';
 import { callerOf, throttledVisitor } from '../http/caller.ts';
 import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
-import { userOf } from '../http/identity.ts';
 import { issueToken } from '../http/signing.ts';
 import { conversation, ledger } from '../objects.ts';
 import { type Refusal, refuse } from '../refusal.ts';
@@ -58,9 +57,8 @@ export const api = new Hono<AppEnv>()
   })
 
   .post('/sessions', needsSetup, async (c) => {
-    const visitor = await throttledVisitor(c);
+    const { visitor } = await throttledVisitor(c);
     const { turnstileToken } = await readBody(c, sessionBody);
-    await userOf(c);
     const limit = Math.max(
       c.var.setup.settings.VISITOR_MESSAGES_PER_MINUTE * SESSIONS.perMessage,
       SESSIONS.atLeast,

@@ -1,5 +1,5 @@
 import type { Caller } from '../conversation/turn/record.ts';
-import { refuse } from '../refusal.ts';
+import { isRefusal, type Refusal, refuse } from '../refusal.ts';
 import { type AppContext, accepted, rejection } from './context.ts';
 import { userOf } from './identity.ts';
 import { conversationIdIn, visitorOf } from './signing.ts';
@@ -10,19 +10,25 @@ const REQUESTS = { perMessage: 12, atLeast: 120 };
 
 const throttle = new Throttle();
 
-/** The visitor's hash, unless they are making too many requests. */
-export async function throttledVisitor(c: AppContext): Promise<string> {
-  const visitor = await visitorOf(c.req.raw);
+/** Counts a request, and refuses it if the visitor is making too many. */
+export function countRequest(c: AppContext, visitor: string): Refusal | undefined {
   const limit = c.var.setup.settings.VISITOR_MESSAGES_PER_MINUTE * REQUESTS.perMessage;
-  accepted(throttle.take(visitor, Math.max(limit, REQUESTS.atLeast)));
-  return visitor;
+  return throttle.take(visitor, Math.max(limit, REQUESTS.atLeast));
+}
+
+/** Who is asking, unless they are making too many requests. A bad JWT counts against its address. */
+export async function throttledVisitor(c: AppContext): Promise<Pick<Caller, 'visitor' | 'user'>> {
+  const user = await userOf(c);
+  const visitor = await visitorOf(c.req.raw, isRefusal(user) ? undefined : user?.id);
+  accepted(countRequest(c, visitor));
+  return { visitor, user: accepted(user) };
 }
 
 /** Checked here, so that a forged token never wakes an object. */
 export async function callerOf(c: AppContext): Promise<Caller> {
-  const visitor = await throttledVisitor(c);
+  const { visitor, user } = await throttledVisitor(c);
   const token = c.req.header('Authorization')?.match(/^Bearer\s+(\S+)$/i)?.[1];
   const conversationId = token && (await conversationIdIn(token));
   if (!conversationId) throw rejection(refuse('unauthorized', 'Get a token from POST /api/sessions.'));
-  return { conversationId, visitor, user: await userOf(c) };
+  return { conversationId, visitor, user };
 }

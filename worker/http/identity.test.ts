@@ -5,6 +5,7 @@ import {
   endpointTool,
   follow,
   lastResults,
+  newVisitor,
   refusalOf,
   request,
   startChat,
@@ -67,6 +68,8 @@ test.each([
   ['no expiry', () => jwtFor('a', { exp: undefined })],
   ['a past expiry', () => jwtFor('a', { exp: 1 })],
   ['an expiry of zero', () => jwtFor('a', { exp: 0 })],
+  ['a start in an hour', () => jwtFor('a', { nbf: inAnHour() })],
+  ['a start that is no number', () => jwtFor('a', { nbf: 'now' })],
   ['no subject', () => jwtFor(undefined)],
 ])('a JWT with %s is refused, not taken as anonymous', async (_, jwt) => {
   const { visitor } = await startWithOrders();
@@ -102,4 +105,38 @@ test.each(['X-Kimi-Identity-Token', 'X-Kimi-Identity'])('%s carries the JWT, fro
   await kimi.script({ calls: [call('orders')] });
   await visitor.ask('Go');
   expect(await kimi.hits('orders')).toMatchObject([{ path: '/ada' }]);
+});
+
+test.each([1, 55])('a JWT from a clock that is %i s ahead is accepted', async (seconds) => {
+  const { visitor } = await startWithOrders();
+  const now = Math.floor(Date.now() / 1000) + seconds;
+  visitor.headers['X-Kimi-Identity-Token'] = await jwtFor('ada', { nbf: now, iat: now });
+  expect(await visitor.messages()).toEqual([]);
+});
+
+const signedIn = async (id, address) =>
+  newVisitor({ 'CF-Connecting-IP': address, 'X-Kimi-Identity-Token': await jwtFor(id) });
+
+test('25 signed-in visitors behind one address each have their own limits', async () => {
+  await startChat({ IDENTITY_SECRET, VISITOR_MESSAGES_PER_MINUTE: 1 });
+  for (let n = 0; n < 25; n++) {
+    const colleague = await signedIn(`colleague-${n}`, '192.0.2.25');
+    expect((await colleague.ask('Go')).end.type).toBe('done');
+    for (let reads = 0; reads < 4; reads++) expect(await colleague.messages()).toHaveLength(2);
+  }
+  const atHome = await signedIn('colleague-24', '192.0.2.26');
+  expect(await refusalOf(atHome.post('Go'))).toMatchObject({ code: 'rate_limited' });
+});
+
+test('bad JWTs are throttled by their address, whoever they name', async () => {
+  await startChat({ IDENTITY_SECRET, VISITOR_MESSAGES_PER_MINUTE: 1 });
+  const statuses = new Set();
+  // Twice the allowance, in case the minute turns over.
+  for (let n = 0; n <= 240 && !statuses.has(429); n++) {
+    const jwt = await jwtFor(`user-${n}`, {}, 'another secret');
+    const headers = { 'CF-Connecting-IP': '192.0.2.27', 'X-Kimi-Identity-Token': jwt };
+    statuses.add((await request('POST', '/api/sessions', { headers })).status);
+  }
+  expect([...statuses]).toEqual([401, 429]);
+  expect(await (await signedIn('user-0', '192.0.2.27')).messages()).toEqual([]);
 });

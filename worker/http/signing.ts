@@ -40,9 +40,10 @@ export async function conversationIdIn(token: string): Promise<string | undefine
   return genuine ? id : undefined;
 }
 
-/** A visitor is an IPv4 address or an IPv6 /64, and is only ever stored as this hash. */
-export async function visitorOf(request: Request): Promise<string> {
-  const hash = await sign(`visitor:${networkOf(request.headers.get('CF-Connecting-IP') ?? '')}`);
+/** A visitor is a signed-in user, or else an IPv4 address or an IPv6 /64. Limits count by this hash. */
+export async function visitorOf(request: Request, userId?: string): Promise<string> {
+  const address = request.headers.get('CF-Connecting-IP') ?? '';
+  const hash = await sign(userId === undefined ? `visitor:${networkOf(address)}` : `user:${userId}`);
   return hash.slice(0, 32);
 }
 
