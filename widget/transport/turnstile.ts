@@ -1,6 +1,7 @@
 // A chunk of its own, which only sites that use Turnstile load.
 
 const SCRIPT_URL = 'https://challenges.cloudflare.com/turnstile/v0/api.js?render=explicit';
+const DEADLINE_MS = 30_000;
 
 declare global {
   interface Window {
@@ -16,14 +17,35 @@ export async function solveChallenge(element: HTMLElement, sitekey: string): Pro
   // Turnstile does not work inside a shadow root, so it gets a child of the element, which the panel slots.
   const container = element.appendChild(Object.assign(document.createElement('div'), { slot: 'challenge' }));
   let widget: string | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const stopClock = () => clearTimeout(timer);
+  let startClock = () => {};
+  // A blocked script or frame may never call back. A visitor who is asked to interact is not hurried.
+  const deadline = new Promise<never>((_, fail) => {
+    startClock = () => {
+      stopClock();
+      timer = setTimeout(fail, DEADLINE_MS);
+    };
+  });
   try {
-    if (!window.turnstile) await loadScript();
-    return await new Promise((callback, fail) => {
-      const options = { sitekey, callback, 'error-callback': fail, 'timeout-callback': fail };
-      widget = window.turnstile?.render(container, { ...options, appearance: 'interaction-only' });
+    startClock();
+    if (!window.turnstile) await Promise.race([loadScript(), deadline]);
+    const solved = new Promise<string>((callback, fail) => {
+      widget = window.turnstile?.render(container, {
+        sitekey,
+        appearance: 'interaction-only',
+        callback,
+        'error-callback': fail,
+        'timeout-callback': fail,
+        'unsupported-callback': fail,
+        'before-interactive-callback': stopClock,
+        'after-interactive-callback': startClock,
+      });
       if (!widget) fail();
     });
+    return await Promise.race([solved, deadline]);
   } finally {
+    stopClock();
     if (widget) window.turnstile?.remove(widget);
     container.remove();
   }

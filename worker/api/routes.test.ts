@@ -150,7 +150,21 @@ describe('Turnstile', () => {
     ]);
   });
 
+  const metadata = { result_with_testing_key: true };
+
+  test("lets Cloudflare's test keys through, though they name another host", async () => {
+    const { response } = await createSession({ success: true, hostname: 'example.com', metadata });
+    expect(response.status).toBe(201);
+  });
+
   test.each([
+    ['the test key that always fails', { success: false, metadata }, undefined, 'challenge_failed'],
+    [
+      'a real token from example.com',
+      { success: true, hostname: 'example.com', metadata: {} },
+      undefined,
+      'challenge_failed',
+    ],
     ['no token', { success: true, hostname: 'shop.test' }, {}, 'challenge_failed'],
     ['a spent token', { success: false }, undefined, 'challenge_failed'],
     ["another site's token", { success: true, hostname: 'evil.test' }, undefined, 'challenge_failed'],

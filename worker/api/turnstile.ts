@@ -10,6 +10,7 @@ const TIMEOUT_MS = 10_000;
 const verdictSchema = z.object({
   success: z.boolean(),
   hostname: z.optional(z.string()),
+  metadata: z.optional(z.object({ result_with_testing_key: z.optional(z.boolean()) })),
   'error-codes': z.optional(z.array(z.string())),
 });
 
@@ -27,6 +28,8 @@ export async function checkChallenge(c: AppContext, token: string | undefined): 
     );
   }
   if (!verdict.success) throw failed('Turnstile refused the token. Each works once, for five minutes.');
+  // Cloudflare's test keys report example.com, whichever page they are used on.
+  if (verdict.metadata?.result_with_testing_key) return;
 
   const origin = c.req.header('Origin');
   const solvedHere = origin
