@@ -1,7 +1,9 @@
 import type { Notice } from './notice.ts';
 
 interface ChatService {
-  address: RegExp;
+  /** Only the host tells: an owner's own webhook can have any path. */
+  host: RegExp;
+  query?: Record<string, string>;
   maxCharacters: number;
   /** Makes text inert. It comes before shortening, because it can make the text longer. */
   escape(text: string): string;
@@ -10,14 +12,16 @@ interface ChatService {
 
 const SERVICES: ChatService[] = [
   {
-    address: /^https:\/\/hooks\.slack(-gov)?\.com\/|\/services\/T\w+\/B\w+\//,
+    host: /^hooks\.slack(-gov)?\.com$/,
     maxCharacters: 4000,
     // Every mention and link in Slack is written between angle brackets.
     escape: (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'),
     wrap: (text) => ({ text, mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false }),
   },
   {
-    address: /^https:\/\/(\w+\.)?discord(app)?\.com\/|\/api\/(v\d+\/)?webhooks\/\d+\//,
+    host: /^(\w+\.)?discord(app)?\.com$/,
+    // Unless it is asked to wait, Discord reports success before it has saved the message.
+    query: { wait: 'true' },
     maxCharacters: 2000 - fence('').length,
     // Nothing is formatted in a code block, and without backticks nothing can close it.
     escape: (text) => text.replaceAll('`', "'"),
@@ -29,9 +33,22 @@ function fence(text: string): string {
   return `\`\`\`\n${text}\n\`\`\``;
 }
 
+function serviceAt(url: string): ChatService | undefined {
+  const { hostname } = new URL(url);
+  return SERVICES.find(({ host }) => host.test(hostname));
+}
+
+/** Where to post for the owner's webhook: its address, with any query that its service needs. */
+export function addressFor(url: string): string {
+  const address = new URL(url);
+  for (const [name, value] of Object.entries(serviceAt(url)?.query ?? {}))
+    address.searchParams.set(name, value);
+  return address.href;
+}
+
 /** Slack and Discord get a message in their own form. Any other address gets the notice as it is. */
 export function payloadFor(url: string, notice: Notice): object {
-  const service = SERVICES.find(({ address }) => address.test(url));
+  const service = serviceAt(url);
   if (!service) return notice;
   if (notice.type === 'alert') return service.wrap(service.escape(`kimi-chat: ${notice.text}`));
 
