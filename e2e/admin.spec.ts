@@ -5,6 +5,25 @@ import { call, expect, expectAccessible, PHONE, test, widgetOn } from './support
 const ADMIN_TOKEN = 'correct horse battery staple';
 const HOSTILE = '<img src=x onerror=alert(1)> "Do you sell tea?"';
 
+test('a link from another site lands on its page, signed out or in', async ({ page, visit }) => {
+  const { worker } = await visit({ vars: { ADMIN_TOKEN } });
+  const link = `${worker.url}/admin/conversations?mark=failed`;
+  const body = `<a href="${link}">Read it</a>`;
+  await page.route('http://mail.test/', (route) => route.fulfill({ contentType: 'text/html', body }));
+  async function followLink() {
+    await page.goto('http://mail.test/');
+    await page.getByText('Read it').click();
+  }
+
+  await followLink();
+  await page.getByLabel('Admin token').fill(ADMIN_TOKEN);
+  await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Search conversations')).toBeVisible();
+  await expect(page).toHaveURL(link);
+  await followLink();
+  await expect(page.getByLabel('Search conversations')).toBeVisible();
+});
+
 for (const [name, view] of Object.entries({ desktop: {}, 'dark phone': { ...PHONE, colorScheme: 'dark' } })) {
   test.describe(name, () => {
     test.use(view);

@@ -59,7 +59,7 @@ describe('access', () => {
   test('by cookie ends after twelve hours, or with a new token', async () => {
     await start();
     const response = await signIn(` ${ADMIN_TOKEN}\n`);
-    expect(response.headers.get('Set-Cookie')).toMatch(/HttpOnly; Secure; SameSite=Strict/);
+    expect(response.headers.get('Set-Cookie')).toMatch(/HttpOnly; Secure; SameSite=Lax/);
     const status = async () => (await request('GET', '/admin', { headers: cookieFrom(response) })).status;
     expect(await status()).toBe(200);
     setVars({ ADMIN_TOKEN: 'another' });

@@ -1,9 +1,7 @@
 import { Hono } from 'hono';
-import { putSecret } from '../config/problem.ts';
 import { limitBody } from '../http/bodies.ts';
-import { type AppEnv, accepted, rejection } from '../http/context.ts';
+import { type AppEnv, accepted } from '../http/context.ts';
 import { conversation, directory, ledger, siteIndex } from '../objects.ts';
-import { refuse } from '../refusal.ts';
 import { pageHeaders } from './headers.ts';
 import { CONVERSATION_PATH } from './pages.tsx';
 import { ownerOnly, signOut } from './sign-in.tsx';
@@ -12,12 +10,9 @@ import { SetupPage } from './views/setup.tsx';
 const TURNSTILE = 'https://challenges.cloudflare.com';
 
 const admin = new Hono<AppEnv>()
-  .use(pageHeaders(), limitBody, (c, next) => {
-    if (c.var.setup.settings.ADMIN_TOKEN) return ownerOnly(c, next);
-    throw rejection(refuse('not_found', `/admin is off. ${putSecret('ADMIN_TOKEN')}`));
-  })
-  .post('/sign-out', (c) => {
-    signOut(c);
+  .use(pageHeaders(), limitBody, ownerOnly)
+  .post('/sign-out', async (c) => {
+    await signOut(c);
     return c.redirect('/admin', 303);
   })
   .on('POST', ['/pause', '/resume'], async (c) => {

@@ -1,13 +1,15 @@
 import type { MiddlewareHandler } from 'hono';
 import { deleteCookie, getSignedCookie, setSignedCookie } from 'hono/cookie';
 import { timingSafeEqual } from 'hono/utils/buffer';
+import { putSecret } from '../config/problem.ts';
 import { countRequest } from '../http/caller.ts';
 import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
 import { sign, visitorOf } from '../http/signing.ts';
 import { ledger } from '../objects.ts';
-import { refuse } from '../refusal.ts';
+import { type Refusal, refuse } from '../refusal.ts';
 import { HOUR_MS, MINUTE_MS } from '../time.ts';
-import { SignInPage } from './views/sign-in.tsx';
+import { counted } from './views/format.ts';
+import { AdminOffPage, SignInPage } from './views/sign-in.tsx';
 
 const COOKIE = 'kimi-chat-admin';
 const SESSION_MS = 12 * HOUR_MS;
@@ -16,6 +18,10 @@ const GUESSES = { limit: 5, periodMs: 15 * MINUTE_MS };
 /** Lets in a script that has the token, and a browser that has signed in with it. */
 export const ownerOnly: MiddlewareHandler<AppEnv> = async (c, next) => {
   const bearer = c.req.header('Authorization')?.match(/^Bearer\s+(.+)$/i)?.[1];
+  if (!c.var.setup.settings.ADMIN_TOKEN) {
+    if (bearer) throw rejection(refuse('not_found', `/admin is off. ${putSecret('ADMIN_TOKEN')}`));
+    return c.html(<AdminOffPage />, 404);
+  }
   if (bearer) {
     accepted(await checkToken(c, bearer));
     return next();
@@ -27,38 +33,71 @@ export const ownerOnly: MiddlewareHandler<AppEnv> = async (c, next) => {
     );
   }
   if (c.req.method === 'POST' && c.req.path === '/admin/sign-in') return signIn(c);
-  const expiresAt = await getSignedCookie(c, await cookieSecret(c), COOKIE);
-  return Number(expiresAt) > Date.now() ? next() : c.html(<SignInPage />, 401);
+  if (await currentSignIn(c)) return next();
+  return c.html(<SignInPage landing={landingFor(c, c.req.method === 'GET' ? c.req.url : '')} />, 401);
 };
 
-export function signOut(c: AppContext): void {
+/** Ends this sign-in for every copy of its cookie. The Ledger remembers that until the cookie has expired. */
+export async function signOut(c: AppContext): Promise<void> {
+  const id = await currentSignIn(c);
+  if (id) await ledger().take(`signed-out:${id}`, 1, SESSION_MS);
   deleteCookie(c, COOKIE, { path: '/admin' });
 }
 
+/** The cookie's value, which starts with its expiry, unless that sign-in has ended. */
+async function currentSignIn(c: AppContext): Promise<string | undefined> {
+  const id = await getSignedCookie(c, await cookieSecret(c), COOKIE);
+  if (!id || !(Number.parseInt(id, 10) > Date.now())) return;
+  const signedOut = await ledger().take(`signed-out:${id}`, 1, SESSION_MS, 0);
+  return signedOut ? undefined : id;
+}
+
 async function signIn(c: AppContext): Promise<Response> {
-  const refusal = await checkToken(c, new URLSearchParams(await c.req.text()).get('token') ?? '');
+  const form = new URLSearchParams(await c.req.text());
+  const landing = landingFor(c, form.get('landing') ?? '');
+  const refusal = await checkToken(c, form.get('token') ?? '');
   if (refusal) {
     const { status, headers } = rejection(refusal).getResponse();
     headers.delete('Content-Type');
-    return c.html(<SignInPage problem={refusal.error.message} />, { status: status as 401, headers });
+    return c.html(<SignInPage landing={landing} problem={refusal.error.message} />, {
+      status: status as 401,
+      headers,
+    });
   }
-  await setSignedCookie(c, COOKIE, String(Date.now() + SESSION_MS), await cookieSecret(c), {
-    path: '/admin',
-    httpOnly: true,
-    sameSite: 'Strict',
-    secure: c.req.url.startsWith('https:'),
-  });
-  return c.redirect('/admin', 303);
+  await setSignedCookie(
+    c,
+    COOKIE,
+    `${Date.now() + SESSION_MS}-${crypto.randomUUID()}`,
+    await cookieSecret(c),
+    {
+      path: '/admin',
+      httpOnly: true,
+      // Strict would withhold it from a link in a mail or a chat. No GET changes anything.
+      sameSite: 'Lax',
+      secure: c.req.url.startsWith('https:'),
+    },
+  );
+  return c.redirect(landing, 303);
+}
+
+/** Where signing in leads: the admin page that was asked for, and never anywhere else. */
+function landingFor(c: AppContext, wanted: string): string {
+  const url = URL.parse(wanted || '/admin', c.req.url);
+  return url && /^\/admin(\/(?!sign-)|$)/.test(url.pathname) ? url.pathname + url.search : '/admin';
 }
 
 /** Once the guesses are spent the right token is refused too, or the limit would hide nothing. */
-async function checkToken(c: AppContext, typed: string) {
+async function checkToken(c: AppContext, typed: string): Promise<Refusal | undefined> {
   // Always by address: a JWT must not buy more guesses.
   const visitor = await visitorOf(c.req.raw);
-  accepted(countRequest(c, visitor));
   const right = await timingSafeEqual(typed.trim(), c.var.setup.settings.ADMIN_TOKEN ?? '');
-  const refusal = await ledger().take(`guesses:${visitor}`, GUESSES.limit, GUESSES.periodMs, right ? 0 : 1);
-  return refusal ?? (right ? undefined : refuse('unauthorized', 'That is not the ADMIN_TOKEN.'));
+  const lockOut =
+    countRequest(c, visitor) ??
+    (await ledger().take(`guesses:${visitor}`, GUESSES.limit, GUESSES.periodMs, right ? 0 : 1));
+  if (!lockOut) return right ? undefined : refuse('unauthorized', 'That is not the ADMIN_TOKEN.');
+  const { retryAfterSeconds = 1 } = lockOut;
+  const wait = counted(Math.ceil(retryAfterSeconds / 60), 'minute');
+  return refuse('rate_limited', `Too many tries from this address. Try again in ${wait}.`, retryAfterSeconds);
 }
 
 /** Changing the token signs everyone out. With the deployment's key in it, a cookie is no help in guessing. */
