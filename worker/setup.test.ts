@@ -39,6 +39,7 @@ test.each([
       { input: 1, cached: 0, output: 3 },
       '{"Input":"1","cached":0,"output":"$3",}',
       '{ input = 1, cached = 0.0, output = 3 }',
+      '{\u00a0input\u00a0=\u00a01, cached = 0, output = 3 }',
       '{"input"=1,\r\ncached=0,output="$3",}',
     ],
     { input: 1, cached: 0, output: 3 },

@@ -66,6 +66,8 @@ export function httpUrl(value: unknown): string {
 }
 
 const STRING = /"(?:[^"\\]|\\.)*"/.source;
+/** Text copied from a web page can have no-break spaces, which JSON refuses. */
+const STRING_OR_SPACE = new RegExp(`(${STRING})|\\s`, 'g');
 const STRING_OR_TRAILING_COMMA = new RegExp(`(${STRING})|,(?=\\s*(?:[\\]}]|$))`, 'g');
 const STRING_OR_TOML_KEY = new RegExp(`(${STRING}|[\\w-]+)(\\s*=)?`, 'g');
 
@@ -73,7 +75,7 @@ const STRING_OR_TOML_KEY = new RegExp(`(${STRING}|[\\w-]+)(\\s*=)?`, 'g');
 export function structured(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const json = value
-    .trim()
+    .replace(STRING_OR_SPACE, (_, string?: string) => string ?? ' ')
     .replace(STRING_OR_TRAILING_COMMA, '$1')
     .replace(STRING_OR_TOML_KEY, (whole, key: string, equals?: string) => {
       if (!equals) return whole;
