@@ -108,3 +108,17 @@ test('the doctor names a wrong base URL, and an API that misbehaves', async ({ k
     output: expect.stringContaining('none: Expected text and no call.'),
   });
 });
+
+test('the doctor shows a warning without failing, and says where a secret goes', async ({ kimi }) => {
+  await useKey(kimi.baseUrl, kimi.apiKey);
+  await appendFile(join(folder, '.dev.vars'), 'MODE=production\n');
+  expect(await run('npx --no kimi-chat doctor')).toEqual({
+    code: 0,
+    output: expect.stringMatching(/Warning: MODE is not a setting.*\nEvery check passed/),
+  });
+  await useKey(kimi.baseUrl, '');
+  expect(await run('npx --no kimi-chat doctor')).toEqual({
+    code: 1,
+    output: expect.stringContaining('MOONSHOT_API_KEY is not set. Put MOONSHOT_API_KEY in .dev.vars.'),
+  });
+});
