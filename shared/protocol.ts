@@ -21,12 +21,23 @@ export interface Confirmation {
   summary: string;
 }
 
+/** `unknown`: it was started, and its end was never heard, so it may or may not have taken effect. */
+export type ActionOutcome = 'done' | 'declined' | 'failed' | 'unknown';
+
+/** A call with side effects, and what came of it. */
+export interface Action {
+  /** Plain text: what the visitor was asked to approve, or else the tool's label. */
+  summary: string;
+  outcome: ActionOutcome;
+}
+
 export interface Message {
   /** The client's own id for a visitor's message. An answer's id changes when it is retried. */
   id: string;
   role: 'user' | 'assistant';
   text: string;
   status: MessageStatus;
+  actions?: Action[];
   sources?: Source[];
   truncated?: boolean;
   error?: AnswerError;
@@ -34,8 +45,8 @@ export interface Message {
   rating?: Rating;
 }
 
-/** What a running turn is doing while it writes no text. */
-export type Activity = { state: 'queued' | 'thinking' } | { state: 'tool'; label: string };
+/** What a running turn is doing while it writes no text. `delayed`: the model has gone silent. */
+export type Activity = { state: 'queued' | 'thinking' | 'delayed' } | { state: 'tool'; label: string };
 
 /** The last event of a stream. A stream that closes without one was cut. */
 export type EndEvent =
@@ -69,6 +80,11 @@ export interface MessageRequest {
   id: string;
   text: string;
   page?: Page;
+}
+
+/** `POST /api/retry`. With the `id` of the answer to replace, sending it again starts nothing new. */
+export interface RetryRequest {
+  id?: string;
 }
 
 /** `POST /api/confirm` */

@@ -19,5 +19,18 @@ export function createChat(options: ChatOptions = {}) {
         return setupFor(this.env);
       }
     };
-  return { app: createApp(setupFor), Conversation: OwnersConversation, Directory, Ledger, Outbox, SiteIndex };
+  const OwnersDirectory: new (...args: ConstructorParameters<typeof Directory>) => Directory =
+    class extends Directory {
+      protected setup() {
+        return setupFor(this.env);
+      }
+    };
+  return {
+    app: createApp(setupFor),
+    Conversation: OwnersConversation,
+    Directory: OwnersDirectory,
+    Ledger,
+    Outbox,
+    SiteIndex,
+  };
 }

@@ -14,3 +14,7 @@ export function secondsUntil(time: number): number {
 export function secondsUntilTomorrow(): number {
   return secondsUntil((Math.floor(Date.now() / DAY_MS) + 1) * DAY_MS);
 }
+
+export function moment(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}

@@ -8,9 +8,14 @@ import { requestFault } from './refusals.ts';
 import { type ChatRequest, requestSchema } from './request.ts';
 import { plainReply, replyByRules } from './rules.ts';
 import type { ApiError, HoldPoint, RequestRecord, ScriptedReply } from './script.ts';
+import { tokensIn } from './usage.ts';
 
 const MODELS = ['kimi-k3.1-pro', 'kimi-k3.1-pro-highspeed'];
 const MAX_REQUEST_CHARACTERS = 4 * 1_048_576;
+
+const EVENTS = { 'Content-Type': 'text/event-stream' };
+const frame = (payload: object) => `data: ${JSON.stringify(payload)}\n\n`;
+const OVERLOAD_FRAME = frame({ error: { type: 'engine_overloaded_error', message: 'Overloaded' } });
 
 const invalid = (message: string): ApiError => ({ status: 400, type: 'invalid_request_error', message });
 
@@ -38,12 +43,21 @@ export async function answer(
   record.status = reply.error?.status ?? 200;
   if (reply.error) return sendError(response, reply.error);
 
+  if (reply.fault === 'only-error') return void response.writeHead(200, EVENTS).end(OVERLOAD_FRAME);
+
   const planned = plan(reply);
   account.remember(planned);
   record.sent = planned.message;
-  record.usage =
-    reply.usage === false ? undefined : (reply.usage ?? account.meter.measure(JSON.parse(raw), planned));
-  await stream(response, { reply, planned, model: request.model, usage: record.usage, pauseAt });
+  const measured = account.meter.measure(JSON.parse(raw), planned);
+  record.usage = reply.usage === false ? undefined : (reply.usage ?? measured);
+  const worked = { prompt: measured.prompt_tokens, cached: measured.cached_tokens, completion: 0 };
+  record.worked = worked;
+  let written = '';
+  function onWrite(text: string): void {
+    written += text;
+    worked.completion = tokensIn(written);
+  }
+  await stream(response, { reply, planned, model: request.model, usage: record.usage, pauseAt, onWrite });
 }
 
 function check(account: Account, key: string | undefined, raw: string): ChatRequest | ApiError {
@@ -83,19 +97,23 @@ interface Streaming {
   model: string;
   usage: unknown;
   pauseAt(point?: HoldPoint): Promise<void>;
+  onWrite(text: string): void;
 }
 
-async function stream(response: ServerResponse, { reply, planned, model, usage, pauseAt }: Streaming) {
-  const frame = (payload: object) => `data: ${JSON.stringify(payload)}\n\n`;
+async function stream(
+  response: ServerResponse,
+  { reply, planned, model, usage, pauseAt, onWrite }: Streaming,
+) {
   const chunk = (fields: object) =>
     frame({ id: 'chatcmpl-0', object: 'chat.completion.chunk', model, ...fields });
-  response.writeHead(200, { 'Content-Type': 'text/event-stream' });
+  response.writeHead(200, EVENTS);
 
   // Paced against the clock, so that late timers do not add up.
   let dueAt = performance.now();
-  for (const { fields, hold } of planned.deltas) {
+  for (const { fields, text, hold } of planned.deltas) {
     if (response.destroyed) return;
     response.write(chunk({ choices: [{ index: 0, delta: fields, finish_reason: null }] }));
+    onWrite(text ?? '');
     if (hold && hold === reply.hold?.at) {
       await pauseAt(hold);
       dueAt = performance.now();
@@ -107,7 +125,7 @@ async function stream(response: ServerResponse, { reply, planned, model, usage, 
   if (reply.fault === 'cut') return void response.write('data: {"choi', () => response.destroy());
   if (reply.fault === 'garbage') return void response.end('data: <html>\n\n');
   if (reply.fault === 'error-frame') {
-    return void response.end(frame({ error: { type: 'engine_overloaded_error', message: 'Overloaded' } }));
+    return void response.end(OVERLOAD_FRAME);
   }
   const finish = reply.finish ?? (planned.message.tool_calls ? 'tool_calls' : 'stop');
   response.write(chunk({ choices: [{ index: 0, delta: {}, finish_reason: finish, usage }] }));

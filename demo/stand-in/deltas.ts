@@ -2,9 +2,13 @@ import type { HoldPoint, ScriptedReply } from './script.ts';
 
 export interface Delta {
   fields: Record<string, unknown>;
+  /** What it adds to the output that is billed. */
+  text?: string;
   /** The hold point that follows this delta. */
   hold?: HoldPoint;
 }
+
+type CallPiece = { index: number; function: { name?: string; arguments: string } };
 
 /** A reply as the API streams it, and the messages that a client may make of it. */
 export function plan(reply: ScriptedReply) {
@@ -39,14 +43,19 @@ function pieces(text: string | string[]): string[] {
   return Array.isArray(text) ? text : (text.match(/\s*\S+|\s+/g) ?? []);
 }
 
-function holdingAfterFirst<T>(point: HoldPoint, items: T[], fieldsOf: (item: T) => Delta['fields']): Delta[] {
+function holdingAfterFirst<T extends string | CallPiece>(
+  point: HoldPoint,
+  items: T[],
+  fieldsOf: (item: T) => Delta['fields'],
+): Delta[] {
   return items.map((item, position) => ({
     fields: fieldsOf(item),
+    text: typeof item === 'string' ? item : item.function.arguments,
     hold: position === 0 ? point : undefined,
   }));
 }
 
-function callPieces(call: { function: { name: string; arguments: string } }, index: number): object[] {
+function callPieces(call: { function: { name: string; arguments: string } }, index: number): CallPiece[] {
   const { name, arguments: args } = call.function;
   const rest = (args.match(/.{1,12}/gsu) ?? []).map((piece) => ({ index, function: { arguments: piece } }));
   return [{ index, ...call, function: { name, arguments: '' } }, ...rest];

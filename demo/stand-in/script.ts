@@ -32,7 +32,8 @@ export interface ScriptedReply {
   delayMs?: number;
   /** Waits there until the name is released. */
   hold?: { name: string; at: HoldPoint };
-  fault?: 'cut' | 'no-done' | 'error-frame' | 'garbage' | 'drop';
+  /** `error-frame` comes after the text, and `only-error` in place of it. */
+  fault?: 'cut' | 'no-done' | 'error-frame' | 'only-error' | 'garbage' | 'drop';
   error?: ApiError;
 }
 
@@ -69,6 +70,8 @@ export interface RequestRecord {
   /** The assistant message, as far as it was sent. */
   sent?: Record<string, unknown>;
   usage?: Record<string, unknown>;
+  /** The tokens that it took in and wrote, however far it got, and whether or not it reported them. */
+  worked?: { prompt: number; cached: number; completion: number };
   open: boolean;
   aborted: boolean;
 }

@@ -3,7 +3,7 @@ import type { Plan } from './deltas.ts';
 const BYTES_PER_TOKEN = 4;
 const CACHED_PROMPTS = 200;
 
-function tokensIn(text: string): number {
+export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 

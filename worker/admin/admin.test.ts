@@ -21,7 +21,10 @@ const asOwner = (method, path) =>
   request(method, `/admin${path}`, { headers: { Authorization: `Bearer ${ADMIN_TOKEN}` } });
 const page = async (path) => (await asOwner('GET', path)).text();
 const titles = async (search = '') =>
-  Array.from((await page(`/conversations${search}`)).matchAll(/dir="auto">(.*?)</g), ([, title]) => title);
+  Array.from(
+    (await page(`/conversations${search}`)).matchAll(/<a [^>]*dir="auto">(.*?)</g),
+    ([, title]) => title,
+  );
 const signIn = (token, headers = SAME_ORIGIN) =>
   request('POST', '/admin/sign-in', { headers, body: `${new URLSearchParams({ token })}` });
 const cookieFrom = (response) => ({ Cookie: response.headers.get('Set-Cookie').split(';')[0] });
@@ -208,4 +211,94 @@ test('the first page gives the tag and what is missing, and no secret', async ()
   expect(html).toContain('&lt;script src=&quot;https://chat.test/widget.js&quot;');
   expect(html).toMatch(/wrangler secret put MOONSHOT_API_KEY.*SITE_URL or ALLOWED_ORIGINS/);
   expect(html).not.toMatch(new RegExp(`SECRET|${ADMIN_TOKEN}`));
+});
+
+test('a message for the owner that no webhook takes is listed, found and exported, and lasts as a conversation does', async () => {
+  const { kimi, visitor } = await start({ ADMIN_TOKEN: '' });
+  setVars({ HANDOFF_WEBHOOK_URL: await kimi.endpoint('lost', { status: 404 }) });
+  const contact = { email: 'ana+shop@example.com', question: 'Call me <back>' };
+  await visitor.call('POST', '/handoff', contact);
+  await eventually(() => kimi.hits('lost')).not.toEqual([]);
+  const { id } = JSON.parse((await kimi.hits('lost'))[0].body);
+
+  setVars({ ADMIN_TOKEN });
+  skipAhead(4 * DAY_MS);
+  for (const search of ['mark=handed_off', `search=${id}`, 'search=ana%2Bshop', 'search=back']) {
+    expect(await titles(`?${search}`), search).toEqual(['Call me &lt;back&gt;']);
+  }
+  expect(await page(`/conversations/${visitor.id}`)).toMatch(/mailto:ana%2Bshop@example.com.*Not delivered/);
+  expect(JSON.parse(await page('/export')).handoffs).toEqual([
+    { id, ...contact, sentAt: expect.any(String) },
+  ]);
+
+  skipAhead(30 * DAY_MS);
+  await runDurableObjectAlarm(visitor.stub());
+  expect(await runInDurableObject(visitor.stub(), (_, { storage }) => [...storage.kv.list()])).toEqual([]);
+});
+
+test('a delivered message says so', async () => {
+  const { kimi, visitor } = await start();
+  setVars({ HANDOFF_WEBHOOK_URL: await kimi.endpoint('hook', {}) });
+  await visitor.call('POST', '/handoff', { email: 'a@example.com', question: 'Help' });
+  await eventually(() => page(`/conversations/${visitor.id}`)).toContain('Delivered to your webhook');
+});
+
+test('a short id is matched whole, and an apostrophe in either shape', async () => {
+  await start();
+  const common = {
+    marks: [],
+    turns: 1,
+    costMicroUsd: 0,
+    startedAt: Date.now(),
+    expiresAt: Date.now() + DAY_MS,
+  };
+  await directory().put({ ...common, id: 'a', title: 'Theirs', text: "It's late", ids: ['a', '42'] });
+  await directory().put({
+    ...common,
+    id: 'b',
+    title: 'Other',
+    text: 'That’s all',
+    ids: ['0f42aa11bb', '142'],
+  });
+  expect(await titles('?search=42')).toEqual(['Theirs']);
+  expect(await titles('?search=it’s')).toEqual(['Theirs']);
+  expect(await titles("?search=that's")).toEqual(['Other']);
+  expect(await titles('?search=0f42aa11')).toEqual(['Other']);
+});
+
+test('each comment stands beside its own answer, in the list and in the conversation', async () => {
+  const { kimi, visitor } = await start();
+  await kimi.script({ text: 'First try' }, { text: 'Second try' });
+  const complain = ({ end }, comment) =>
+    visitor.call('POST', '/feedback', { id: end.message.id, rating: 'down', comment });
+  await complain(await visitor.ask('Go'), 'Too short');
+  await complain(await visitor.retry(), 'Still wrong');
+  for (const path of ['/conversations?mark=thumbs_down', `/conversations/${visitor.id}`]) {
+    await eventually(() => page(path)).toMatch(/First try.*Too short.*Second try.*Still wrong/s);
+  }
+});
+
+test('a failed turn gives its cause in words, and spend is shown and exported as reported or estimated', async () => {
+  const { kimi, visitor } = await start();
+  const usage = { prompt_tokens: 1000, completion_tokens: 100 };
+  await kimi.script(
+    { usage },
+    { usage: false },
+    { error: { status: 429, type: 'exceeded_current_quota_error' } },
+  );
+  for (const text of '123') await visitor.ask(text);
+  expect(await page(`/conversations/${visitor.id}`)).toMatch(
+    /estimated.*Failed. The Moonshot account has no balance left/s,
+  );
+  expect(await page('')).toMatch(/Today: \$0.0030 reported, \$0.00[1-9]\d estimated/);
+  const { costUsd, estimatedUsd, tokens, turns } = JSON.parse(
+    await page(`/conversations/${visitor.id}/export`),
+  );
+  expect(costUsd - estimatedUsd).toBeCloseTo(0.003, 6);
+  expect(tokens).toEqual({ prompt: 1000, cached: 0, completion: 100 });
+  expect(turns).toMatchObject([
+    { costUsd: 0.003, estimatedUsd: 0 },
+    { costUsd: estimatedUsd },
+    { cause: 'no_balance' },
+  ]);
 });

@@ -1,13 +1,17 @@
 import { DurableObject } from 'cloudflare:workers';
-import { type Env, readSettings } from '../config/settings.ts';
+import type { Env } from '../config/settings.ts';
 import type { Summary } from '../conversation/listing.ts';
+import type { Setup } from '../setup.ts';
 import { schemaVersion } from '../storage/migrate.ts';
 import { DAY_MS } from '../time.ts';
 import { ConversationList } from './list.ts';
 import { pages } from './pages.tsx';
 
 /** The one list of conversations. It also renders the owner's pages, which a Worker's 10 ms would not allow. */
-export class Directory extends DurableObject<Env> {
+export abstract class Directory extends DurableObject<Env> {
+  /** `createChat` supplies it, because it holds the owner's tools. */
+  protected abstract setup(): Setup;
+
   #list(): ConversationList {
     return new ConversationList(this.ctx.storage);
   }
@@ -29,6 +33,6 @@ export class Directory extends DurableObject<Env> {
 
   /** Reached only through `admin`, which has checked who is asking. */
   override fetch(request: Request): Response | Promise<Response> {
-    return pages.fetch(request, { list: this.#list(), settings: readSettings(this.env).settings });
+    return pages.fetch(request, { list: this.#list(), setup: this.setup() });
   }
 }

@@ -1,34 +1,64 @@
-import type { StoredEntry } from '../conversation/store.ts';
+import type { Entry, Notes } from '../agent/history.ts';
+import type { Inspection } from '../conversation/conversation.ts';
+import { historyOf } from '../conversation/store.ts';
 import { allFeedback } from '../conversation/turn/record.ts';
+import { MICRO_USD } from '../ledger/cost.ts';
 import { streamLines } from '../lines.ts';
 import { conversation } from '../objects.ts';
 
 /** The Free plan lets one request make 1,000 calls to other objects. */
 export const MAX_EXPORTED = 900;
 
-/** JSON Lines, a conversation to a line. Messages are spliced in as they are stored, so they stay verbatim. */
+/** JSON Lines, a conversation to a line. */
 export function exportOf(ids: string[]): ReadableStream<Uint8Array> {
   async function* lines() {
     for (const id of ids) {
-      const { turns, entries } = await conversation(id).inspect();
-      if (turns.length === 0) continue;
-      const { sent = [], aside = [] } = Object.groupBy(entries, (entry) => (entry.aside ? 'aside' : 'sent'));
-      const list = (chosen: StoredEntry[]) => `[${chosen.map(({ json }) => json)}]`;
-      const about = JSON.stringify({
-        id,
-        turns: turns.map((turn) => {
-          const { askedAt, status, error, ownerId } = turn;
-          return {
-            askedAt: new Date(askedAt),
-            status,
-            error: error?.code,
-            feedback: allFeedback(turn),
-            userId: ownerId,
-          };
-        }),
-      });
-      yield `${about.slice(0, -1)},"messages":${list(sent)},"setAside":${list(aside)}}`;
+      const stored: Inspection = await conversation(id).inspect();
+      if (stored.expiresAt) yield lineOf(id, stored);
     }
   }
   return streamLines(lines());
+}
+
+/** Messages are spliced in as they are stored, so they stay verbatim. */
+function lineOf(id: string, { turns, entries, handoffs }: Inspection): string {
+  const entriesByTurn = Map.groupBy(entries, ({ turn }) => turn);
+  const about = JSON.stringify({
+    id,
+    ...spendOf(entries),
+    turns: turns.map((turn) => {
+      const own = entriesByTurn.get(turn.number) ?? [];
+      return {
+        askedAt: new Date(turn.askedAt),
+        status: turn.status,
+        error: turn.error?.code,
+        cause: turn.cause,
+        actions: own.flatMap(({ notes }) => notes.action ?? []),
+        feedback: allFeedback(turn).map(({ rating, comment, answer }) => ({ rating, comment, answer })),
+        userId: turn.userId,
+        ...spendOf(own),
+      };
+    }),
+    handoffs: handoffs.map(({ id, email, question, userId, sentAt, deliveredAt }) => {
+      const times = { sentAt: new Date(sentAt), deliveredAt: deliveredAt && new Date(deliveredAt) };
+      return { id, email, question, userId, ...times };
+    }),
+  });
+  const list = (chosen: readonly Entry[]) => `[${chosen.map(({ json }) => json)}]`;
+  const setAside = entries.filter(({ aside }) => aside);
+  return `${about.slice(0, -1)},"messages":${list(historyOf(entries))},"setAside":${list(setAside)}}`;
+}
+
+function spendOf(entries: readonly Entry[]) {
+  const sum = (amount: (notes: Notes) => number | undefined) =>
+    entries.reduce((total, { notes }) => total + (amount(notes) ?? 0), 0);
+  return {
+    costUsd: sum(({ costMicroUsd }) => costMicroUsd) / MICRO_USD,
+    estimatedUsd: sum(({ costMicroUsd, usage }) => (usage ? 0 : costMicroUsd)) / MICRO_USD,
+    tokens: {
+      prompt: sum(({ usage }) => usage?.prompt),
+      cached: sum(({ usage }) => usage?.cached),
+      completion: sum(({ usage }) => usage?.completion),
+    },
+  };
 }

@@ -8,7 +8,15 @@ const MIGRATIONS = [
      marks TEXT NOT NULL, turns INTEGER NOT NULL, costMicroUsd INTEGER NOT NULL, startedAt INTEGER NOT NULL,
      expiresAt INTEGER NOT NULL, text TEXT NOT NULL);
    CREATE TABLE days (day TEXT PRIMARY KEY, started INTEGER NOT NULL) WITHOUT ROWID;`,
+  // Until here, `text` began with two lines: the conversation's id, of 32 characters, and its user's.
+  `ALTER TABLE conversations ADD COLUMN ids TEXT NOT NULL DEFAULT '';
+   ALTER TABLE conversations ADD COLUMN complaints TEXT NOT NULL DEFAULT '[]';
+   UPDATE conversations SET ids = char(10) || substr(text, 1, 33 + instr(substr(text, 34), char(10))),
+     text = replace(replace(substr(text, 34 + instr(substr(text, 34), char(10))), '’', ''''), '‘', '''');`,
 ];
+
+/** A word this long is no chance match for a part of an id. */
+const MIN_PART_OF_ID = 8;
 
 export interface ListQuery {
   search?: string;
@@ -17,7 +25,7 @@ export interface ListQuery {
   before?: number;
 }
 
-export type Listed = Omit<Summary, 'text'> & { place: number };
+export type Listed = Omit<Summary, 'text' | 'ids'> & { place: number };
 
 /** All of the Directory's SQL. */
 export class ConversationList {
@@ -28,17 +36,30 @@ export class ConversationList {
     this.#sql = storage.sql;
   }
 
-  put({ id, title, marks, turns, costMicroUsd, startedAt, expiresAt, text }: Summary): void {
-    const changing = [marks.join(), turns, costMicroUsd, expiresAt, fold(text)];
+  put(summary: Summary): void {
+    const {
+      id,
+      title,
+      marks,
+      turns,
+      costMicroUsd,
+      startedAt,
+      expiresAt,
+      ids = [],
+      complaints = [],
+    } = summary;
+    const searched = [summary.text, `\n${ids.join('\n')}\n`].map(fold);
+    const changing = [marks.join(), turns, costMicroUsd, expiresAt, ...searched, JSON.stringify(complaints)];
     const { rowsWritten } = this.#sql.exec(
-      'UPDATE conversations SET marks = ?, turns = ?, costMicroUsd = ?, expiresAt = ?, text = ? WHERE id = ?',
+      `UPDATE conversations SET marks = ?, turns = ?, costMicroUsd = ?, expiresAt = ?, text = ?, ids = ?,
+       complaints = ? WHERE id = ?`,
       ...changing,
       id,
     );
     if (rowsWritten > 0) return;
     this.#sql.exec(
-      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, id, title, startedAt)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, id, title, startedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[...changing, id, title, startedAt],
     );
     this.#sql.exec(
@@ -59,14 +80,25 @@ export class ConversationList {
 
   /** Newest first. Every word of the search must occur. */
   find({ search = '', mark, before = Number.MAX_SAFE_INTEGER }: ListQuery, limit: number): Listed[] {
-    const rows = this.#sql.exec<Omit<Listed, 'marks'> & { marks: string }>(
-      `SELECT place, id, title, marks, turns, costMicroUsd, startedAt, expiresAt FROM conversations
-       WHERE place < ? AND expiresAt > ? AND instr(marks, ?)
-         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(text, value))
+    const rows = this.#sql.exec<Omit<Listed, 'marks' | 'complaints'> & { marks: string; complaints: string }>(
+      `SELECT place, id, title, marks, complaints, turns, costMicroUsd, startedAt, expiresAt FROM conversations
+       WHERE place < ? AND expiresAt > ? AND instr(',' || marks || ',', ?)
+         AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(text, value)
+           AND NOT instr(ids, iif(length(value) < ${MIN_PART_OF_ID}, char(10) || value || char(10), value)))
        ORDER BY place DESC LIMIT ?`,
-      ...[before, Date.now(), mark ?? '', JSON.stringify(fold(search).match(/[^\s"“”]+/g) ?? []), limit],
+      ...[
+        before,
+        Date.now(),
+        mark ? `,${mark},` : '',
+        JSON.stringify(fold(search).match(/[^\s"“”]+/g) ?? []),
+        limit,
+      ],
     );
-    return Array.from(rows, (row) => ({ ...row, marks: row.marks.split(',').filter(Boolean) as Mark[] }));
+    return Array.from(rows, (row) => ({
+      ...row,
+      marks: row.marks.split(',').filter(Boolean) as Mark[],
+      complaints: JSON.parse(row.complaints),
+    }));
   }
 
   /** Counts outlive the conversations. */
@@ -77,11 +109,12 @@ export class ConversationList {
   }
 }
 
-/** So that a search ignores case and accents. */
+/** So that a search ignores case, accents and the shape of an apostrophe. */
 function fold(text: string): string {
   return text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f\0]/g, '')
+    .replace(/[‘’ʼ]/g, "'")
     .toLowerCase()
     .toWellFormed();
 }

@@ -1,9 +1,12 @@
 // What the owner reads. It runs in the Directory.
 import { type Context, Hono } from 'hono';
 import * as z from 'zod/mini';
-import type { Settings } from '../config/settings.ts';
+import type { Inspection } from '../conversation/conversation.ts';
+import { MARKS } from '../conversation/listing.ts';
+import { readStatus } from '../http/status.ts';
 import { logError } from '../log.ts';
-import { conversation, ledger, siteIndex } from '../objects.ts';
+import { conversation, ledger } from '../objects.ts';
+import type { Setup } from '../setup.ts';
 import { DAY_MS, dayOf } from '../time.ts';
 import { exportOf, MAX_EXPORTED } from './export.ts';
 import type { ConversationList, ListQuery } from './list.ts';
@@ -20,11 +23,11 @@ export const CONVERSATION_PATH = '/conversations/:id{[0-9a-f]{32}}';
 
 const listQuery = z.object({
   search: z.optional(z.string()),
-  mark: z.catch(z.optional(z.enum(['thumbs_down', 'failed', 'handed_off', 'nothing_found'])), undefined),
+  mark: z.catch(z.optional(z.enum(MARKS)), undefined),
   before: z.catch(z.optional(z.coerce.number()), undefined),
 });
 
-type PagesEnv = { Bindings: { list: ConversationList; settings: Settings } };
+type PagesEnv = { Bindings: { list: ConversationList; setup: Setup } };
 
 /** One page of the list, and the query for the next if there is one. */
 function pageOf(c: Context<PagesEnv>, size: number) {
@@ -44,18 +47,19 @@ function download(c: Context, ids: string[], name: string) {
 export const pages = new Hono<PagesEnv>({ strict: false })
   .basePath('/admin')
   .get('/', async (c) => {
-    const { list, settings } = c.env;
+    const { list, setup } = c.env;
     const days = Array.from({ length: CHART_DAYS }, (_, n) =>
       dayOf(Date.now() - (CHART_DAYS - 1 - n) * DAY_MS),
     );
     const since = days[0] ?? '';
-    const [report, crawl] = await Promise.all([
-      ledger().report(since),
-      settings.SITE_URL ? siteIndex().status() : undefined,
-    ]);
+    const [report, status] = await Promise.all([ledger().report(since), readStatus(setup)]);
     const started = list.startedByDay(since);
     return c.html(
-      <OverviewPage {...{ days, report, crawl, started, settings }} recent={list.find({}, RECENT)} />,
+      <OverviewPage
+        {...{ days, report, status, started }}
+        settings={setup.settings}
+        recent={list.find({}, RECENT)}
+      />,
     );
   })
   .get('/conversations', (c) => c.html(<ConversationsPage {...pageOf(c, PAGE_SIZE)} />))
@@ -70,8 +74,8 @@ export const pages = new Hono<PagesEnv>({ strict: false })
   })
   .get(CONVERSATION_PATH, async (c) => {
     const id = c.req.param('id');
-    const { turns, entries } = await conversation(id).inspect();
-    return turns.length > 0 ? c.html(<ConversationPage {...{ id, turns, entries }} />) : c.notFound();
+    const stored: Inspection = await conversation(id).inspect();
+    return stored.expiresAt ? c.html(<ConversationPage id={id} {...stored} />) : c.notFound();
   })
   .get(`${CONVERSATION_PATH}/export`, (c) => download(c, [c.req.param('id')], c.req.param('id')))
   .notFound((c) =>

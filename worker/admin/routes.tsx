@@ -1,6 +1,8 @@
 import { Hono } from 'hono';
 import { limitBody } from '../http/bodies.ts';
+import { countAddress } from '../http/caller.ts';
 import { type AppEnv, accepted } from '../http/context.ts';
+import { readStatus } from '../http/status.ts';
 import { conversation, directory, ledger, siteIndex } from '../objects.ts';
 import { pageHeaders } from './headers.ts';
 import { CONVERSATION_PATH } from './pages.tsx';
@@ -8,6 +10,7 @@ import { ownerOnly, signOut } from './sign-in.tsx';
 import { SetupPage } from './views/setup.tsx';
 
 const TURNSTILE = 'https://challenges.cloudflare.com';
+const WITH_WIDGET = `script-src 'self' ${TURNSTILE}; frame-src ${TURNSTILE}; connect-src 'self'`;
 
 const admin = new Hono<AppEnv>()
   .use(pageHeaders(), limitBody, ownerOnly)
@@ -31,7 +34,14 @@ const admin = new Hono<AppEnv>()
 
 /** The Worker's own pages: `/`, which helps with set-up, and `/admin`. */
 export const ownersPages = new Hono<AppEnv>()
-  .get('/', pageHeaders(`script-src 'self' ${TURNSTILE}; frame-src ${TURNSTILE}; connect-src 'self'`), (c) =>
-    c.html(<SetupPage origin={new URL(c.req.url).origin} setup={c.var.setup} />),
-  )
+  .get('/', pageHeaders(WITH_WIDGET), countAddress, async (c) => {
+    const { setup } = c.var;
+    return c.html(
+      <SetupPage
+        origin={new URL(c.req.url).origin}
+        settings={setup.settings}
+        status={await readStatus(setup)}
+      />,
+    );
+  })
   .route('/admin', admin);

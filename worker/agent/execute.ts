@@ -1,4 +1,6 @@
 import type { Source } from '../../shared/protocol.ts';
+import { log } from '../log.ts';
+import { fetchOut } from '../outbound.ts';
 import { MAX_FETCHES_BEFORE_ANSWER } from './limits.ts';
 import { capContent, errorContent, problemIn, resultContent, type ToolResult } from './result.ts';
 import { limitTime } from './time-limit.ts';
@@ -11,10 +13,20 @@ export interface Job {
   call: PreparedCall;
 }
 
+/** A gateway gave up on the server behind it, which may have acted all the same. */
+const LOST_BY_GATEWAY = [502, 504, 520, 524];
+
+const IN_DOUBT = ' It may or may not have taken effect.';
+
 /** Runs one call. It ends at the time-out or at Stop even if the tool ignores its signal. */
 export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: Toolbox): Promise<ToolResult> {
   const { signal, timedOut, race } = limitTime(tool, turn.signal);
-  const extras: Required<Omit<ToolResult, 'content'>> = { sources: [], flags: [], loads: [] };
+  const extras: Required<Pick<ToolResult, 'sources' | 'flags' | 'loads'>> = {
+    sources: [],
+    flags: [],
+    loads: [],
+  };
+  let unansweredRequests = 0;
   const context: ToolContext = {
     ...turn.scope,
     idempotencyKey: `${turn.answerId}.${callKey}`,
@@ -24,7 +36,11 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
         throw new Error('This turn has made all the network requests that it may.');
       }
       turn.progress.fetches++;
-      return fetch(url, { ...init, signal: init?.signal ? AbortSignal.any([signal, init.signal]) : signal });
+      unansweredRequests++;
+      const either = init?.signal ? AbortSignal.any([signal, init.signal]) : signal;
+      const response = await fetchOut(url, { ...init, signal: either });
+      if (!LOST_BY_GATEWAY.includes(response.status)) unansweredRequests--;
+      return response;
     },
     cite: (sources) => extras.sources.push(...sources.map(asSource)),
     flag: (flag) => extras.flags.push(flag),
@@ -35,10 +51,15 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
     const value = await race(() => call.run(context));
     return { ...extras, content: capContent(resultContent(value), tool.maxResultBytes) };
   } catch (thrown) {
+    if (!turn.signal.aborted) log('tool_failed', { tool: tool.name, timed_out: timedOut() });
     const cause = timedOut() ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
-    const doubt = tool.repeatable ? '' : ' It may or may not have taken effect.';
-    const problem = signal.aborted ? `The tool ${cause}.${doubt}` : `The tool failed: ${problemIn(thrown)}`;
-    return { content: capContent(errorContent(problem), tool.maxResultBytes) };
+    const problem = signal.aborted ? `The tool ${cause}.` : `The tool failed: ${problemIn(thrown)}`;
+    const inDoubt = !tool.repeatable && (signal.aborted || unansweredRequests > 0);
+    return {
+      content: capContent(errorContent(problem + (inDoubt ? IN_DOUBT : '')), tool.maxResultBytes),
+      mishap: inDoubt ? 'unknown' : 'failed',
+      flags: turn.signal.aborted ? [] : ['tool_failed'],
+    };
   }
 }
 

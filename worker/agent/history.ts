@@ -1,4 +1,4 @@
-import type { Source } from '../../shared/protocol.ts';
+import type { Action, Source } from '../../shared/protocol.ts';
 import { callsOf, type ToolCall, type Usage } from '../kimi/messages.ts';
 import type { Reply } from '../kimi/stream.ts';
 import type { RoundChoice } from './policy.ts';
@@ -10,10 +10,15 @@ export interface Notes {
   choice?: RoundChoice;
   ending?: Reply['ending'];
   usage?: Usage;
+  /** An estimate, if there is no `usage`. */
   costMicroUsd?: number;
   durationMs?: number;
   // On a tool's result:
+  /** The tool was started, and must not be run again. */
   sideEffect?: boolean;
+  action?: Action;
+  /** Sent in its place once it is set aside, so that the model still knows of the action. */
+  substitute?: Substitute;
   sources?: Source[];
   flags?: Flag[];
   // On a message that declares tools:
@@ -30,6 +35,8 @@ export interface Entry {
   notes: Notes;
 }
 
+export type Substitute = Pick<Entry, 'role' | 'json'>;
+
 /** Why a message is kept but never resent. */
 export type AsideReason = 'incomplete' | 'unusable' | 'refused' | 'filtered' | 'replaced';
 
@@ -44,6 +51,10 @@ export type History = readonly Entry[];
 
 export function callsIn(entry: Entry): ToolCall[] {
   return entry.role === 'assistant' ? callsOf(JSON.parse(entry.json)) : [];
+}
+
+export function resultJson(callId: string, content: string): string {
+  return JSON.stringify({ role: 'tool', tool_call_id: callId, content: content.toWellFormed() });
 }
 
 export function repliesIn(history: History, turn: number): Entry[] {

@@ -1,7 +1,7 @@
 import { callsIn, repliesIn } from './history.ts';
 import { MAX_FETCHES_BEFORE_ANSWER, MAX_FETCHES_PER_TURN } from './limits.ts';
 import { choiceForRound, type RoundChoice } from './policy.ts';
-import { recordStep, UNAVAILABLE } from './record-step.ts';
+import { recordStep } from './record-step.ts';
 import { runRound } from './round.ts';
 import { takeStep } from './step.ts';
 import type { Agent, Turn, TurnResult } from './turn.ts';
@@ -35,18 +35,18 @@ async function askModel(agent: Agent, turn: Turn): Promise<TurnResult | undefine
   const roundsUnderNone = replies.filter(({ notes }) => notes.choice?.mode === 'none').length;
   const { fetches } = turn.progress;
   if (roundsUnderNone >= MAX_ROUNDS_UNDER_NONE || fetches >= MAX_FETCHES_PER_TURN) {
-    return { status: 'failed', error: UNAVAILABLE };
+    return { status: 'failed', cause: 'no_answer' };
   }
   const choice: RoundChoice =
     fetches < MAX_FETCHES_BEFORE_ANSWER ? choiceForRound(agent.policy, replies.length) : { mode: 'none' };
 
   const step = await takeStep(agent, turn, replies.length, choice);
-  if ('code' in step) return { status: 'failed', error: step };
-  const next = recordStep(turn, step);
-  await step.settle();
-  if ('error' in next) return { status: 'failed', error: next.error };
-  if (next.continueAfterMs > 0) {
+  if (typeof step === 'string') return { status: 'failed', cause: step };
+  const next = recordStep(agent, turn, step);
+  await step.settle(next.pauseMs);
+  if (next.giveUp) return { status: 'failed', cause: next.giveUp };
+  if (next.waitMs) {
     // Stop ends the wait early, and the loop then sees the signal.
-    await scheduler.wait(next.continueAfterMs, { signal: turn.signal }).catch(() => {});
+    await scheduler.wait(next.waitMs, { signal: turn.signal }).catch(() => {});
   }
 }

@@ -2,7 +2,7 @@ import type { ToolCall } from '../kimi/messages.ts';
 import { isMalformed, parseArguments } from './history.ts';
 import { MAX_CALLS_PER_ROUND } from './limits.ts';
 import type { RoundChoice } from './policy.ts';
-import { problemIn } from './result.ts';
+import { problemIn, STOPPED_FIRST } from './result.ts';
 import { limitTime } from './time-limit.ts';
 import type { PreparedCall, Tool, Toolbox, User } from './tool.ts';
 
@@ -41,7 +41,7 @@ export async function permit(
   try {
     return { tool, call: await limitTime(tool, signal).race(() => tool.prepare(input)) };
   } catch (thrown) {
-    if (signal.aborted) return 'Not run: the turn was stopped first.';
+    if (signal.aborted) return STOPPED_FIRST;
     // The definition that was loaded stays in the history, and the owner may have changed it since.
     const current = JSON.stringify(tool.definition.function.parameters);
     return `Invalid arguments: ${problemIn(thrown)}${loaded.has(name) ? ` The schema is now ${current}` : ''}`;

@@ -1,3 +1,4 @@
+import { byteLength } from '../bytes.ts';
 import type { Prompt } from '../kimi/request.ts';
 import { type History, loadedTools } from './history.ts';
 import type { RoundChoice } from './policy.ts';
@@ -6,6 +7,8 @@ import type { Agent } from './turn.ts';
 /** The tokens that the API's template may add around the tools, and around each message. */
 const TEMPLATE_TOKENS = { request: 200, message: 10 };
 const TYPICAL_BYTES_PER_TOKEN = 4;
+/** A third more tokens than is typical: the margin of every estimate that is booked. */
+const CAUTIOUS_BYTES_PER_TOKEN = 3;
 
 export function buildPrompt(agent: Agent, history: History, choice: RoundChoice): Prompt {
   const loaded = loadedTools(history);
@@ -20,6 +23,8 @@ export function buildPrompt(agent: Agent, history: History, choice: RoundChoice)
 export interface PromptSize {
   /** Our best guess, for the conversation's limit. */
   likely: number;
+  /** What is booked if the provider reports no usage. */
+  cautious: number;
   /** What money is reserved for: no token is shorter than a byte. */
   atMost: number;
 }
@@ -34,12 +39,14 @@ export function promptSize(agent: Agent, history: History, unsent: string[] = []
   // Counted again in the worst case: the last request may have had a narrower list of tools.
   const preambleBytes = byteLength(JSON.stringify(buildPrompt(agent, [], { mode: 'auto' })));
   const template = TEMPLATE_TOKENS.request + TEMPLATE_TOKENS.message * added.length;
+  const countedAllTools = usage && !history[counted]?.notes.choice?.only;
   return {
     likely: known + Math.ceil((addedBytes + (usage ? 0 : preambleBytes)) / TYPICAL_BYTES_PER_TOKEN),
+    cautious: known + cautiousTokens(addedBytes + (countedAllTools ? 0 : preambleBytes)) + template,
     atMost: known + addedBytes + preambleBytes + template,
   };
 }
 
-function byteLength(text: string): number {
-  return new TextEncoder().encode(text).length;
+export function cautiousTokens(bytes: number): number {
+  return Math.ceil(bytes / CAUTIOUS_BYTES_PER_TOKEN);
 }

@@ -1,3 +1,4 @@
+import { evictDurableObject } from 'cloudflare:test';
 import { describe, expect, test } from 'vitest';
 import { call, endpointTool, lastResults, refusedRequests, startChat } from '../testing/harness.ts';
 
@@ -47,6 +48,7 @@ test.each([
 
 test.each([
   ['a wrong key', failing(401, 'invalid_authentication_error'), 'misconfigured'],
+  ['an address that is not allowed', failing(403, 'permission_denied_error'), 'misconfigured'],
   ['an unknown model', failing(404, 'resource_not_found_error'), 'misconfigured'],
   ['an empty balance', failing(429, 'exceeded_current_quota_error'), 'model_unavailable'],
   ['an empty balance as a 403', failing(403, 'exceeded_current_quota_error'), 'model_unavailable'],
@@ -107,6 +109,44 @@ test('an answer that hits the token cap is kept, and marked as cut short', async
   expect(await contents(kimi)).toContain('It begins');
 });
 
+test('reasoning that spends every token is tried once more, and no more', async () => {
+  const { kimi, visitor } = await startChat();
+  await kimi.script(...Array(5).fill({ text: '', finish: 'length' }));
+  expect((await visitor.ask('Go')).end.code).toBe('model_unavailable');
+  expect(await kimi.requests()).toHaveLength(2);
+});
+
+describe('a silent model', () => {
+  const states = ({ events }) => events.flatMap(({ state }) => state ?? []);
+
+  test.each(['headers', 'text'])('at the %s is announced, asked once more, and then given up', async (at) => {
+    const { kimi, visitor } = await startChat({ MODEL_IDLE_TIMEOUT_SECONDS: 1 });
+    await kimi.script(...Array(5).fill({ text: 'Half a sentence', hold: { name: 'never', at } }));
+    const stream = await visitor.ask('Go');
+    expect(states(stream).at(-1)).toBe('delayed');
+    expect(stream.end).toMatchObject({ code: 'model_unavailable', retryable: true });
+    expect(await kimi.requests()).toHaveLength(2);
+  });
+
+  test('is no longer announced once it reasons again, and a reader who joins is told too', async () => {
+    const { kimi, visitor } = await startChat({ MODEL_IDLE_TIMEOUT_SECONDS: 3 });
+    await kimi.script({ hold: { name: 'gate', at: 'reasoning' } });
+    const stream = await (await visitor.start('Go')).until(({ state }) => state === 'delayed');
+    const joined = await visitor.watch();
+    await kimi.release('gate');
+    await stream.finish();
+    expect(states(await joined.finish())).toEqual(['delayed', 'thinking']);
+  });
+
+  test('is not one that streams its reasoning', async () => {
+    const { kimi, visitor } = await startChat({ MODEL_IDLE_TIMEOUT_SECONDS: 2 });
+    await kimi.script({ reasoning: 'hm '.repeat(50), delayMs: 50 });
+    const stream = await visitor.ask('Go');
+    expect(states(stream)).toEqual(['thinking']);
+    expect(await kimi.requests()).toHaveLength(1);
+  });
+});
+
 describe('arguments that are not JSON', () => {
   const broken = { text: 'Trying.', calls: [{ name: 'echo', arguments: '{"text": "bro' }, call('refund')] };
 
@@ -156,6 +196,30 @@ describe('the content filter', () => {
     await visitor.ask('Refund me');
     await visitor.ask('Well?');
     expect(await lastResults(kimi)).toEqual(['Refunded.']);
+  });
+
+  test('keeps a call whose result it flags, with a result that says what happened', async () => {
+    const { kimi, visitor } = await startWithRefund({ flagged: 'Refunded' });
+    await kimi.script({ calls: [call('echo', { text: 'a' }), call('refund')] });
+    expect((await visitor.ask('Pay me back')).end.code).toBe('content_filtered');
+    expect((await visitor.answer()).actions).toEqual([{ summary: 'Refund', outcome: 'done' }]);
+    await evictDurableObject(visitor.stub());
+    expect((await visitor.ask('Well?')).end.type).toBe('done');
+    expect(await contents(kimi)).toContain('Pay me back');
+    expect(await lastResults(kimi)).toEqual([
+      expect.stringContaining('changed nothing'),
+      expect.stringContaining('ran and succeeded'),
+    ]);
+  });
+
+  test('leaves a note of an action when it flags the call itself', async () => {
+    const { kimi, visitor } = await startWithRefund({ flagged: 'taboo' });
+    await kimi.script({ text: 'A taboo', calls: [call('refund')] });
+    for (const text of ['Pay me back', 'Well?'])
+      expect((await visitor.ask(text)).end.code).toBe('content_filtered');
+    expect((await visitor.ask('And now?')).end.type).toBe('done');
+    expect(await contents(kimi)).toContain('You called refund here. The call ran and succeeded');
+    expect((await visitor.messages())[1].actions).toEqual([{ summary: 'Refund', outcome: 'done' }]);
   });
 
   test('withdraws flagged output', async () => {

@@ -3,8 +3,12 @@ import type { Notes } from './history.ts';
 
 export interface ToolResult extends Pick<Notes, 'sources' | 'flags'> {
   content: string;
+  /** Absent if the tool ran and returned. */
+  mishap?: 'refused' | 'failed' | 'unknown';
   loads?: ToolDefinition[];
 }
+
+export const STOPPED_FIRST = 'Not run: the turn was stopped first.';
 
 const CUT_NOTICE = '\n[The result was cut here: it is too long.]';
 

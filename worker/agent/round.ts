@@ -1,8 +1,9 @@
+import { actionOf } from './actions.ts';
 import { execute, type Job } from './execute.ts';
-import { callsIn, type Entry, loadedTools, type NewEntry } from './history.ts';
+import { callsIn, type Entry, loadedTools, type NewEntry, resultJson } from './history.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
 import { permit } from './permit.ts';
-import { capContent, errorContent } from './result.ts';
+import { capContent, errorContent, STOPPED_FIRST, type ToolResult } from './result.ts';
 import type { Toolbox } from './tool.ts';
 import type { CallProgress, Transcript, Turn, TurnResult } from './turn.ts';
 
@@ -37,10 +38,11 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
 
     const verdict = progress.approved === false ? DECLINED : await permit(call, rules);
     if (typeof verdict === 'string') {
-      progress.result = { content: capContent(errorContent(verdict), MAX_RESULT_BYTES) };
+      progress.result = refusal(verdict);
     } else if (verdict.call.summary && !progress.approved) {
       waiting ??= { status: 'waiting', callKey, summary: verdict.call.summary };
     } else {
+      if (!verdict.tool.repeatable) progress.summary ??= verdict.tool.label;
       jobs.push([{ callKey, ...verdict }, progress]);
     }
   }
@@ -55,11 +57,22 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
 async function runOnce(job: Job, progress: CallProgress, turn: Turn, tools: Toolbox): Promise<void> {
   turn.showActivity({ state: 'tool', label: job.tool.label });
   if (!job.tool.repeatable) {
+    // A crash between this write and the tool's request leaves a call that is marked, and never ran. That
+    // cannot be told from one that ran, so it is reported as `unknown`, and never run again.
     progress.started = true;
     await turn.checkpoint();
   }
-  progress.result = await execute(job, turn, tools);
-  if (!job.tool.repeatable) await turn.checkpoint();
+  if (turn.signal.aborted) {
+    progress.started = undefined;
+    progress.result = refusal(STOPPED_FIRST);
+  } else {
+    progress.result = await execute(job, turn, tools);
+  }
+  if (progress.summary) await turn.checkpoint();
+}
+
+function refusal(reason: string): ToolResult {
+  return { content: capContent(errorContent(reason), MAX_RESULT_BYTES), mishap: 'refused' };
 }
 
 /**
@@ -71,21 +84,22 @@ export function closeRound(transcript: Transcript, whyNotRun: string): void {
   const reply = history.at(-1);
   if (!reply) return;
 
-  const outcomes = callsIn(reply).map(({ id }, position) => {
-    const { started, result } = transcript.progress.calls[keyOf(reply, position)] ?? {};
-    return { id, started, ...(result ?? { content: errorContent(started ? INTERRUPTED : whyNotRun) }) };
-  });
-  const entries = outcomes.map(
-    ({ id, content, started, sources, flags }): NewEntry => ({
+  const calls = callsIn(reply).map(({ id }, position) => ({
+    id,
+    ...transcript.progress.calls[keyOf(reply, position)],
+  }));
+  const entries = calls.map((call): NewEntry => {
+    const { id, started, result } = call;
+    return {
       role: 'tool',
-      json: JSON.stringify({ role: 'tool', tool_call_id: id, content: content.toWellFormed() }),
-      notes: { sideEffect: started, sources, flags },
-    }),
-  );
+      json: resultJson(id, result?.content ?? errorContent(started ? INTERRUPTED : whyNotRun)),
+      notes: { sideEffect: started, action: actionOf(call), sources: result?.sources, flags: result?.flags },
+    };
+  });
 
   // The API refuses a name that is declared twice.
   const loads = new Map(
-    outcomes.flatMap(({ loads = [] }) => loads.map((tool) => [tool.function.name, tool])),
+    calls.flatMap(({ result }) => result?.loads ?? []).map((tool) => [tool.function.name, tool]),
   );
   for (const name of loadedTools(history)) loads.delete(name);
   if (loads.size > 0) {
@@ -93,6 +107,6 @@ export function closeRound(transcript: Transcript, whyNotRun: string): void {
     entries.push({ role: 'system', json, notes: { loaded: [...loads.keys()] } });
   }
 
-  transcript.append(entries);
   transcript.progress.calls = {};
+  transcript.append(entries);
 }

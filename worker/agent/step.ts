@@ -1,23 +1,21 @@
-import type { AnswerError } from '../../shared/errors.ts';
 import { type Attempt, complete } from '../kimi/client.ts';
-import { callsOf } from '../kimi/messages.ts';
+import type { Failure } from '../kimi/failure.ts';
+import { callsOf, textOf } from '../kimi/messages.ts';
 import { requestBody } from '../kimi/request.ts';
 import { failureOf } from '../kimi/stream.ts';
 import { log } from '../log.ts';
-import { MAX_RETRY_WAIT_MS } from '../retry.ts';
+import type { Cause } from './cause.ts';
 import type { Notes } from './history.ts';
 import type { RoundChoice } from './policy.ts';
 import { buildPrompt, promptSize } from './prompt.ts';
-import type { Agent, Bill, Turn } from './turn.ts';
-
-/** With no `Retry-After`. The limit is by the minute, so a turn's retries together must outlast one. */
-const rateLimitPauseMs = (retries: number) => 2000 * 3 ** retries;
+import type { Agent, Turn } from './turn.ts';
 
 export interface Step {
   attempt: Attempt;
+  failure?: Failure;
   notes: Notes;
   /** Frees the slot and pays. The caller stores the reply first, so that a crash here loses nothing. */
-  settle(): Promise<void>;
+  settle(pauseMs?: number): Promise<void>;
 }
 
 /** One paid request to the model. It leaves the history unchanged. */
@@ -26,27 +24,31 @@ export async function takeStep(
   turn: Turn,
   round: number,
   choice: RoundChoice,
-): Promise<Step | AnswerError> {
+): Promise<Step | Cause> {
   const history = turn.history();
   const size = promptSize(agent, history);
-  if (size.likely > agent.maxConversationTokens) return { code: 'conversation_full', retryable: false };
+  if (size.likely > agent.maxConversationTokens) return 'conversation_full';
   const body = requestBody(agent.model, {
     ...buildPrompt(agent, history, choice),
     cacheKey: turn.scope.conversationId,
     safetyIdentifier: turn.visitor,
   });
 
-  const reservation = await turn.reserve(size.atMost);
-  if ('code' in reservation) return reservation;
+  const reservation = await turn.reserve(size);
+  if (typeof reservation === 'string') return reservation;
   turn.showActivity({ state: 'thinking' });
   turn.progress.fetches++;
   const startedAt = Date.now();
   const attempt = await complete(agent.connection, body, {
     signal: turn.signal,
     onText: (delta) => turn.showText(delta),
+    onProgress(receivedBytes) {
+      turn.noteSignOfLife();
+      reservation.noteReceived(receivedBytes);
+    },
   });
 
-  const { ending, usage } = attempt;
+  const { ending, usage, billable, receivedBytes } = attempt;
   const durationMs = Date.now() - startedAt;
   log('model_request', {
     round: round + 1,
@@ -55,22 +57,28 @@ export async function takeStep(
     tool_calls: callsOf(attempt.message).length > 0,
     status: attempt.status,
     ending,
+    error_type: attempt.errorType,
     prompt_tokens: usage?.prompt,
     cached_tokens: usage?.cached,
     completion_tokens: usage?.completion,
     reasoning_tokens: usage?.reasoning,
     duration_ms: durationMs,
   });
-  const bill = billFor(attempt, turn.progress.retries);
+  const failure = failureOf(attempt) ?? flawIn(attempt);
+  const bill = { billable, receivedBytes, usage, failure };
   return {
     attempt,
+    failure,
     notes: { choice, ending, usage, durationMs, costMicroUsd: reservation.cost(bill) },
-    settle: () => reservation.settle(bill),
+    settle: (pauseMs) => reservation.settle({ ...bill, pauseMs }),
   };
 }
 
-function billFor(attempt: Attempt, retries: number): Bill {
-  const { billable, usage, ending, retryAfterMs = rateLimitPauseMs(retries) } = attempt;
-  const pauseMs = ending === 'rate_limited' ? Math.min(retryAfterMs, MAX_RETRY_WAIT_MS) : undefined;
-  return { billable, usage, failure: failureOf(attempt), pauseMs };
+/** Why a reply that arrived whole is of no use, if it is not. */
+function flawIn({ message, ending }: Attempt): Failure | undefined {
+  const calls = callsOf(message);
+  if (calls.length === 0 && textOf(message)) return;
+  if (ending === 'length') return 'out_of_tokens';
+  const named = calls.length > 0 && calls.every((call) => call.id && call.function.name);
+  return named && new Set(calls.map(({ id }) => id)).size === calls.length ? undefined : 'unusable';
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Message, Source } from '../../shared/protocol.ts';
+import type { HandoffRequest, Message, Source } from '../../shared/protocol.ts';
 import type { ToolDefinition } from '../kimi/messages.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
 
@@ -11,7 +11,7 @@ export interface User {
 }
 
 /** Something that the owner may want to find a conversation by. */
-export type Flag = 'nothing_found' | 'handed_off';
+export type Flag = 'nothing_found' | 'handed_off' | 'tool_failed';
 
 export interface ToolContext {
   /** The Worker's vars, secrets and bindings. */
@@ -29,6 +29,8 @@ export interface ToolContext {
   /** Lists these links under the answer. */
   cite(sources: Source[]): void;
   flag(flag: Flag): void;
+  /** Stores a message for the owner with the conversation, and posts it to their webhook. */
+  handOff(request: HandoffRequest): Promise<void>;
   /** Declares deferred tools to the model, from the next round on. */
   load(names: string[]): void;
 }

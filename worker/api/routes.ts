@@ -1,21 +1,21 @@
 import { Hono, type MiddlewareHandler } from 'hono';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { PublicConfig } from '../../shared/protocol.ts';
-import { describe, putSecret } from '../config/problem.ts';
+import { describe, type Problem, putSecret } from '../config/problem.ts';
 import type { EventStream } from '../conversation/turn/feed.ts';
 import { limitBody, readBody } from '../http/bodies.ts';
-import { callerOf, throttledVisitor } from '../http/caller.ts';
+import { callerOf, countAddress, throttledVisitor } from '../http/caller.ts';
 import { type AppContext, type AppEnv, accepted, rejection } from '../http/context.ts';
 import { issueToken } from '../http/signing.ts';
+import { readStatus } from '../http/status.ts';
 import { conversation, ledger } from '../objects.ts';
 import { type Refusal, refuse } from '../refusal.ts';
-import { HOUR_MS, MINUTE_MS } from '../time.ts';
+import { MINUTE_MS } from '../time.ts';
 import { checkOrigin, corsHeaders } from './origin.ts';
-import { confirmBody, feedbackBody, handoffBody, messageBody, sessionBody } from './schemas.ts';
+import { confirmBody, feedbackBody, handoffBody, messageBody, retryBody, sessionBody } from './schemas.ts';
 import { checkChallenge } from './turnstile.ts';
 
 const SESSIONS = { perMessage: 2, atLeast: 20 };
-const HANDOFFS_PER_HOUR = 3;
 
 const noStore: MiddlewareHandler = async (c, next) => {
   await next();
@@ -36,11 +36,16 @@ function eventStream(c: AppContext, result: EventStream | Refusal): Response {
 export const api = new Hono<AppEnv>()
   .use(corsHeaders, noStore, checkOrigin, limitBody)
 
-  .get('/health', (c) => {
-    const { problems } = c.var.setup;
-    return problems.length > 0
-      ? c.json({ ok: false, problems: problems.map(describe) }, 503)
-      : c.json({ ok: true });
+  .get('/health', countAddress, async (c) => {
+    const wrongSettings = c.var.setup.problems;
+    const { serving, problems } = await readStatus(c.var.setup);
+    const listed = (chosen: Problem[]) => (chosen.length > 0 ? chosen.map(describe) : undefined);
+    const ok = wrongSettings.length === 0;
+    const warnings = listed(problems.filter((problem) => !wrongSettings.includes(problem)));
+    return c.json(
+      { ok, closed: !serving || undefined, problems: listed(wrongSettings), warnings },
+      ok ? 200 : 503,
+    );
   })
 
   .get('/config', (c) => {
@@ -78,10 +83,13 @@ export const api = new Hono<AppEnv>()
 
   .post('/retry', needsSetup, async (c) => {
     const caller = await callerOf(c);
-    return eventStream(c, await conversation(caller.conversationId).retry(caller));
+    return eventStream(
+      c,
+      await conversation(caller.conversationId).retry(caller, await readBody(c, retryBody)),
+    );
   })
 
-  .post('/confirm', needsSetup, async (c) => {
+  .post('/confirm', async (c) => {
     const caller = await callerOf(c);
     return eventStream(
       c,
@@ -122,8 +130,6 @@ export const api = new Hono<AppEnv>()
     if (!c.var.setup.settings.HANDOFF_WEBHOOK_URL) {
       throw rejection(refuse('not_found', `The contact form is off. ${putSecret('HANDOFF_WEBHOOK_URL')}`));
     }
-    const request = await readBody(c, handoffBody);
-    accepted(await ledger().take(`handoffs:${caller.visitor}`, HANDOFFS_PER_HOUR, HOUR_MS));
-    accepted(await conversation(caller.conversationId).handOff(caller, request));
+    accepted(await conversation(caller.conversationId).handOff(caller, await readBody(c, handoffBody)));
     return c.body(null, 202);
   });

@@ -22,6 +22,8 @@ export const messageBody = z.object({
   page: z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined),
 });
 
+export const retryBody = z.object({ id: z.optional(id) });
+
 export const confirmBody = z.object({ id, approve: z.boolean() });
 
 export const feedbackBody = z.object({

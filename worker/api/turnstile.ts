@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { putSecret } from '../config/problem.ts';
 import { type AppContext, rejection } from '../http/context.ts';
+import { fetchOut } from '../outbound.ts';
 import { refuse } from '../refusal.ts';
 import { isAllowedOrigin } from './origin.ts';
 
@@ -41,7 +42,7 @@ export async function checkChallenge(c: AppContext, token: string | undefined): 
 async function verify(fields: Record<string, string>) {
   try {
     const body = new URLSearchParams(fields);
-    const response = await fetch(VERIFY_URL, {
+    const response = await fetchOut(VERIFY_URL, {
       method: 'POST',
       body,
       signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -1,5 +1,6 @@
-/** Something wrong with the owner's settings. An error stops new turns, and a warning stops nothing. */
+/** Something for the owner to put right. An error keeps visitors from being served, and a warning does not. */
 export interface Problem {
+  /** Empty if no setting is at fault. */
   setting: string;
   /** Continues a sentence that starts with the setting's name. */
   message: string;
@@ -31,7 +32,7 @@ export function errorIn(setting: string, message: string, fix: Fix): Problem {
 }
 
 export function describe({ setting, message, fix }: Problem): string {
-  return `${setting} ${message} ${fix}`.trimEnd();
+  return `${setting} ${message} ${fix}`.trim();
 }
 
 export function secretCommand(name: string): string {

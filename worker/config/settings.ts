@@ -74,7 +74,7 @@ export function readSettings(env: Env) {
     VISITOR_MESSAGES_PER_MINUTE: read('VISITOR_MESSAGES_PER_MINUTE', wholeNumber(1)) ?? 10,
     VISITOR_MESSAGES_PER_DAY: read('VISITOR_MESSAGES_PER_DAY', wholeNumber(1)) ?? 100,
     MAX_CONCURRENT_REQUESTS: read('MAX_CONCURRENT_REQUESTS', wholeNumber(1)) ?? 15,
-    MODEL_IDLE_TIMEOUT_SECONDS: read('MODEL_IDLE_TIMEOUT_SECONDS', positiveNumber) ?? 120,
+    MODEL_IDLE_TIMEOUT_SECONDS: read('MODEL_IDLE_TIMEOUT_SECONDS', positiveNumber) ?? 60,
     RETENTION_DAYS: read('RETENTION_DAYS', retentionDays) ?? 30,
     TURNSTILE_SITE_KEY: read('TURNSTILE_SITE_KEY', unlessOff(word)),
     MOONSHOT_API_KEY: read('MOONSHOT_API_KEY', apiKey),

@@ -5,24 +5,36 @@ import type {
   HandoffRequest,
   Message,
   MessageRequest,
+  RetryRequest,
 } from '../../shared/protocol.ts';
 import type { History } from '../agent/history.ts';
 import { promptSize } from '../agent/prompt.ts';
 import { replacedEntries } from '../agent/repair.ts';
+import { describe } from '../config/problem.ts';
 import type { Env } from '../config/settings.ts';
 import { worstCaseCost } from '../ledger/cost.ts';
 import { ledger } from '../objects.ts';
-import { handOff } from '../outbox/handoff.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import type { Setup } from '../setup.ts';
+import { admitForm, handOff } from './handoffs.ts';
 import { Listing, summaryOf } from './listing.ts';
-import { Store, type StoredEntry } from './store.ts';
+import { type Handoff, Store, type StoredEntry } from './store.ts';
 import type { EventStream } from './turn/feed.ts';
 import { Lifecycle } from './turn/lifecycle.ts';
 import { questionEntry } from './turn/question.ts';
 import type { Caller, PastTurn } from './turn/record.ts';
 
 const BUSY = refuse('busy', 'An answer is still being written. Wait for it, or stop it.');
+
+/** Everything that is stored, reasoning included. */
+export interface Inspection {
+  turns: readonly PastTurn[];
+  entries: readonly StoredEntry[];
+  handoffs: readonly Handoff[];
+  userId?: string;
+  /** Absent if nothing is stored. */
+  expiresAt?: number;
+}
 
 /** One visitor's conversation. Each method decides whether a request may go ahead, and passes it on. */
 export abstract class Conversation extends DurableObject<Env> {
@@ -32,6 +44,7 @@ export abstract class Conversation extends DurableObject<Env> {
     env: this.env,
     store: this.#store,
     setup: () => this.setup(),
+    handOff: (caller, request) => this.#handOff(caller, request),
     onTurnEnd: () => this.#list(),
   });
   readonly #listing = new Listing();
@@ -55,11 +68,13 @@ export abstract class Conversation extends DurableObject<Env> {
     });
   }
 
-  retry(caller: Caller): Promise<EventStream | Refusal> {
+  retry(caller: Caller, { id }: RetryRequest = {}): Promise<EventStream | Refusal> {
     return this.#serve(caller, async () => {
       const turn = this.#store.lastTurn;
       if (!turn) return refuse('not_found', 'There is no message to answer again.');
+      if (id && turn.replacedIds?.includes(id)) return this.#turns.watch(turn);
       if (turn.status === 'running') return BUSY;
+      if (id && id !== turn.answerId) return refuse('not_found', 'Only the last answer can be replaced.');
       if (turn.error?.code === 'content_filtered') {
         return refuse('content_filtered', 'The content filter refused this message. Send another.');
       }
@@ -72,7 +87,7 @@ export abstract class Conversation extends DurableObject<Env> {
       );
       if (refusal) return refusal;
       await this.#turns.stop();
-      return this.#turns.watch(this.#turns.retry(caller, turn));
+      return this.#turns.watch(this.#turns.retry(caller, this.#store.lastTurn ?? turn));
     });
   }
 
@@ -82,12 +97,11 @@ export abstract class Conversation extends DurableObject<Env> {
       if (turn?.confirmed?.includes(id)) return this.#turns.watch(turn);
       if (turn?.work?.waiting?.id !== id) return refuse('not_found', 'Nothing waits for this confirmation.');
 
-      // Or the tool would act, and the visitor never hear how it went.
-      const { agent, settings } = this.setup();
-      const cost = worstCaseCost(settings, promptSize(agent, this.#store.history()).atMost);
-      const refusal = await ledger().check(caller.visitor, cost);
-      if (refusal) return refusal;
-      this.#turns.confirm(caller, turn, approve);
+      // A tool should not act while the model cannot tell the visitor how it went. Declining is always possible.
+      const refusal = await this.#checkModel(caller);
+      if (refusal && approve) return refusal;
+      if (refusal) this.#turns.declineAndStop(turn, id);
+      else this.#turns.confirm(caller, turn, approve);
       return this.#turns.watch(turn);
     });
   }
@@ -116,23 +130,19 @@ export abstract class Conversation extends DurableObject<Env> {
     });
   }
 
-  handOff(caller: Caller, { id, email, question }: HandoffRequest): Promise<Refusal | undefined> {
+  handOff(caller: Caller, request: HandoffRequest): Promise<Refusal | undefined> {
     return this.#serve(caller, async () => {
-      const { conversationId, user } = caller;
-      const key = id ?? `${email}\n${question}`;
-      await handOff({
-        key,
-        conversationId,
-        email,
-        question,
-        userId: user?.id,
-        messages: this.#turns.messages(),
-      });
-      const turn = this.#store.lastTurn;
-      if (!turn) return undefined;
-      turn.handedOff = true;
-      this.#store.saveTurn(turn);
-      this.#list();
+      const refusal = await admitForm(this.#store, caller, request);
+      if (!refusal) await this.#handOff(caller, request);
+      return refusal;
+    });
+  }
+
+  /** The Outbox calls it, once the owner's webhook has taken a hand-off. */
+  markDelivered(id: string): Promise<void> {
+    return this.#inOrder(() => {
+      const handoff = this.#store.handoffs.find((known) => known.id === id);
+      if (handoff) this.#store.saveHandoff(Object.assign(handoff, { deliveredAt: Date.now() }));
     });
   }
 
@@ -144,18 +154,32 @@ export abstract class Conversation extends DurableObject<Env> {
     return this.#inOrder(() => this.#eraseEverywhere());
   }
 
-  /** Everything that is stored, reasoning included. Only /admin may call it. */
-  inspect(): Promise<{ turns: readonly PastTurn[]; entries: readonly StoredEntry[] }> {
-    return this.#inOrder(() => ({ turns: this.#store.turns, entries: this.#store.entries }));
+  /** Only /admin may call it. */
+  inspect(): Promise<Inspection> {
+    return this.#inOrder(() => {
+      const { turns, entries, handoffs, userId, expiresAt } = this.#store;
+      return { turns, entries, handoffs, userId, expiresAt };
+    });
   }
 
   override alarm(): Promise<void> {
     return this.#inOrder(() => this.#turns.setAlarm());
   }
 
+  async #handOff(caller: Caller, request: HandoffRequest): Promise<void> {
+    try {
+      await handOff(this.#store, this.setup().settings, caller, request);
+    } finally {
+      this.#turns.setAlarm();
+      this.#list();
+    }
+  }
+
+  /** A hand-off is listed even while /admin is off: turning it on is how an owner finds one that was not delivered. */
   #list(): void {
-    if (this.setup().settings.ADMIN_TOKEN)
+    if (this.setup().settings.ADMIN_TOKEN || this.#store.handoffs.length > 0) {
       this.ctx.waitUntil(this.#listing.put(summaryOf(this.#id, this.#store)));
+    }
   }
 
   async #erase(): Promise<void> {
@@ -182,10 +206,16 @@ export abstract class Conversation extends DurableObject<Env> {
     return ledger().admit(visitor, worstCaseCost(settings, size.atMost));
   }
 
+  async #checkModel({ visitor }: Caller): Promise<Refusal | undefined> {
+    const { agent, settings, problems } = this.setup();
+    if (problems.length > 0) return refuse('misconfigured', problems.map(describe).join('\n'));
+    return ledger().check(visitor, worstCaseCost(settings, promptSize(agent, this.#store.history()).atMost));
+  }
+
   #serve<T>(caller: Caller, command: () => T | Promise<T>): Promise<T | Refusal> {
     return this.#inOrder<T | Refusal>(() => {
-      const ownerId = this.#store.lastTurn?.ownerId;
-      if (ownerId === undefined || ownerId === caller.user?.id) return command();
+      const { userId } = this.#store;
+      if (userId === undefined || userId === caller.user?.id) return command();
       return refuse('unauthorized', 'This conversation belongs to a signed-in visitor.');
     });
   }
@@ -193,8 +223,8 @@ export abstract class Conversation extends DurableObject<Env> {
   /** One command at a time, each on a state that is up to date: they await, and the runtime would interleave them. */
   #inOrder<T>(command: () => T | Promise<T>): Promise<T> {
     const result = this.#lastCommand.then(async () => {
-      const turn = this.#store.lastTurn;
-      if (turn && turn.status !== 'running' && Date.now() >= turn.expiresAt) {
+      const { lastTurn, expiresAt } = this.#store;
+      if (expiresAt && Date.now() >= expiresAt && lastTurn?.status !== 'running') {
         await this.#erase();
         this.ctx.waitUntil(this.#listing.remove(this.#id));
       }

@@ -2,20 +2,32 @@
 import { logError } from '../log.ts';
 import { directory } from '../objects.ts';
 import type { Store } from './store.ts';
-import { allFeedback } from './turn/record.ts';
+import { quoteOf } from './turn/replacement.ts';
 import { visibleMessages } from './view.ts';
 
 const MAX_TITLE_CHARACTERS = 140;
+const MAX_COMPLAINTS = 5;
 const MAX_SEARCHED_CHARACTERS = 50_000;
 
 /** What the owner can filter by. */
-export type Mark = 'thumbs_down' | 'failed' | 'handed_off' | 'nothing_found';
+export const MARKS = ['thumbs_down', 'failed', 'tool_failed', 'handed_off', 'nothing_found'] as const;
+export type Mark = (typeof MARKS)[number];
+
+/** A thumbs-down, with the start of the answer that got it. */
+export interface Complaint {
+  answer?: string;
+  comment?: string;
+}
 
 export interface Summary {
   id: string;
   title: string;
   /** What a search looks through. */
   text: string;
+  /** The conversation's, its user's and its hand-offs'. A short word matches one only as a whole. */
+  ids: string[];
+  /** The latest few. */
+  complaints: Complaint[];
   marks: Mark[];
   turns: number;
   costMicroUsd: number;
@@ -49,33 +61,43 @@ export class Listing {
 }
 
 export function summaryOf(id: string, store: Store): Summary {
-  const { turns, entries } = store;
+  const { turns, entries, handoffs, userId } = store;
   const { user: questions = [], assistant: answers = [] } = Object.groupBy(
     visibleMessages(store),
     ({ role }) => role,
   );
+  const feedback = turns.flatMap(({ earlierFeedback = [], feedback }, place) =>
+    feedback
+      ? [...earlierFeedback, { ...feedback, answer: quoteOf(answers[place]?.text ?? '') }]
+      : earlierFeedback,
+  );
+  const complaints = feedback.flatMap(({ rating, answer, comment }) =>
+    rating === 'down' ? { answer, comment } : [],
+  );
+
   const marks = new Set<Mark>(entries.flatMap(({ notes }) => notes.flags ?? []));
-  const feedback = turns.flatMap(allFeedback);
-  if (feedback.some(({ rating }) => rating === 'down')) marks.add('thumbs_down');
-  for (const { error, handedOff } of turns) {
-    if (error) marks.add('failed');
-    if (handedOff) marks.add('handed_off');
-  }
+  if (complaints.length > 0) marks.add('thumbs_down');
+  if (turns.some(({ error }) => error)) marks.add('failed');
+  if (handoffs.length > 0 || turns.some(({ handedOff }) => handedOff)) marks.add('handed_off');
+
   // The visitor's own words come first, so that they are never what is cut.
   const searched = [
-    id,
-    store.lastTurn?.ownerId,
+    ...handoffs.map(({ email }) => email),
     ...feedback.map(({ comment }) => comment),
+    ...handoffs.map(({ question }) => question),
     ...[...questions, ...answers].map(({ text }) => text),
   ];
+  const title = questions[0]?.text ?? handoffs[0]?.question ?? '';
   return {
     id,
-    title: (questions[0]?.text ?? '').slice(0, MAX_TITLE_CHARACTERS).toWellFormed(),
+    title: title.slice(0, MAX_TITLE_CHARACTERS).toWellFormed(),
     text: searched.join('\n').slice(0, MAX_SEARCHED_CHARACTERS),
+    ids: [id, userId ?? '', ...handoffs.map((handoff) => handoff.id)],
+    complaints: complaints.slice(-MAX_COMPLAINTS),
     marks: [...marks],
     turns: turns.length,
     costMicroUsd: entries.reduce((sum, { notes }) => sum + (notes.costMicroUsd ?? 0), 0),
-    startedAt: turns[0]?.askedAt ?? 0,
-    expiresAt: store.lastTurn?.expiresAt ?? 0,
+    startedAt: turns[0]?.askedAt ?? handoffs[0]?.sentAt ?? 0,
+    expiresAt: store.expiresAt ?? 0,
   };
 }

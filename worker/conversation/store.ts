@@ -1,5 +1,7 @@
-import type { AsideReason, Entry, History, NewEntry } from '../agent/history.ts';
+import type { AsideReason, Entry, History, NewEntry, Substitute } from '../agent/history.ts';
+import type { Settings } from '../config/settings.ts';
 import { migrate, schemaVersion } from '../storage/migrate.ts';
+import { DAY_MS } from '../time.ts';
 import type { TurnRecord } from './turn/record.ts';
 
 // No indexes: each would be another billed row for every write, and a conversation is small.
@@ -7,23 +9,54 @@ export const MIGRATIONS = [
   `CREATE TABLE turns (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
    CREATE TABLE entries (seq INTEGER PRIMARY KEY, turn INTEGER NOT NULL, role TEXT NOT NULL, aside TEXT,
      notes TEXT NOT NULL, shown TEXT NOT NULL, json TEXT NOT NULL);`,
+  `UPDATE turns SET record = json_set(json_remove(record, '$.ownerId'), '$.userId', record ->> 'ownerId')
+   WHERE record ->> 'ownerId' IS NOT NULL;`,
 ];
+
+const HANDOFF_KEY = 'handoff:';
 
 type EntryRow = Omit<StoredEntry, 'notes'> & { notes: string };
 
 export type StoredEntry = Pick<Entry, keyof Entry> & { aside: AsideReason | null; shown: string };
 
+/** A visitor's message for the owner. It is stored as JSON: a change needs a migration. */
+export interface Handoff {
+  id: string;
+  email: string;
+  question: string;
+  userId?: string;
+  sentAt: number;
+  expiresAt: number;
+  /** When the webhook took it. */
+  deliveredAt?: number;
+}
+
+export function expiryFor({ RETENTION_DAYS }: Settings): number {
+  return Date.now() + RETENTION_DAYS * DAY_MS;
+}
+
+/** The messages as the model gets them. */
+export function historyOf(entries: readonly StoredEntry[]): History {
+  return entries.flatMap((entry) => {
+    if (!entry.aside) return entry;
+    return entry.notes.substitute ? { ...entry, ...entry.notes.substitute } : [];
+  });
+}
+
 /**
- * All of a conversation's SQL. Rows are read once, when the object wakes, and kept in step with each
- * write. Nothing is stored until the first turn is.
+ * All of a conversation's storage. Rows are read once, when the object wakes, and kept in step with each
+ * write. Nothing is stored until the first turn or hand-off is.
  */
 export class Store {
   readonly #storage: DurableObjectStorage;
   #turns: TurnRecord[] = [];
   #entries: StoredEntry[] = [];
+  #handoffs: Handoff[];
 
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
+    const handoffs = Array.from(storage.kv.list<Handoff>({ prefix: HANDOFF_KEY }), ([, handoff]) => handoff);
+    this.#handoffs = handoffs.sort((a, b) => a.sentAt - b.sentAt);
     if (schemaVersion(storage) === 0) return;
     migrate(storage, MIGRATIONS);
     const turns = storage.sql.exec<{ record: string }>('SELECT record FROM turns ORDER BY number');
@@ -45,8 +78,33 @@ export class Store {
     return this.#entries;
   }
 
+  /** Without the answer that Retry is replacing. */
+  get currentEntries(): readonly StoredEntry[] {
+    const hidden = this.lastTurn?.work?.fallback?.hidden;
+    return hidden ? this.#entries.filter(({ seq }) => !hidden.includes(seq)) : this.#entries;
+  }
+
+  get handoffs(): readonly Handoff[] {
+    return this.#handoffs;
+  }
+
+  /** The signed-in visitor to whom the conversation belongs. */
+  get userId(): string | undefined {
+    return this.lastTurn?.userId ?? this.#handoffs.at(-1)?.userId;
+  }
+
+  /** Undefined while nothing is stored. */
+  get expiresAt(): number | undefined {
+    return Math.max(this.lastTurn?.expiresAt ?? 0, this.#handoffs.at(-1)?.expiresAt ?? 0) || undefined;
+  }
+
   history(): History {
-    return this.#entries.filter(({ aside }) => !aside);
+    return historyOf(this.currentEntries);
+  }
+
+  saveHandoff(handoff: Handoff): void {
+    this.#storage.kv.put(HANDOFF_KEY + handoff.id, handoff);
+    if (!this.#handoffs.includes(handoff)) this.#handoffs.push(handoff);
   }
 
   /** Turns are numbered from one, without gaps. */
@@ -71,13 +129,16 @@ export class Store {
   }
 
   /** Stops resending these. The model's text in the last turn is withdrawn too; older text stays on show. */
-  setAside(entries: readonly Entry[], reason: AsideReason): void {
+  setAside(entries: readonly Entry[], reason: AsideReason, substitutes?: Map<number, Substitute>): void {
     const chosen = new Set(entries.map(({ seq }) => seq));
     for (const entry of this.#entries.filter(({ seq }) => chosen.has(seq))) {
       entry.aside ??= reason;
+      // An action's substitute is only ever exchanged for another, or the model would forget the action.
+      const kept = entry.notes.sideEffect ? entry.notes.substitute : undefined;
+      entry.notes.substitute = substitutes?.get(entry.seq) ?? kept;
       if (entry.role === 'assistant' && entry.turn === this.#turns.length) entry.shown = '';
-      const query = 'UPDATE entries SET aside = ?, shown = ? WHERE seq = ?';
-      this.#storage.sql.exec(query, entry.aside, entry.shown, entry.seq);
+      const query = 'UPDATE entries SET aside = ?, shown = ?, notes = ? WHERE seq = ?';
+      this.#storage.sql.exec(query, entry.aside, entry.shown, JSON.stringify(entry.notes), entry.seq);
     }
   }
 
@@ -86,5 +147,6 @@ export class Store {
     await this.#storage.deleteAll();
     this.#turns = [];
     this.#entries = [];
+    this.#handoffs = [];
   }
 }

@@ -3,7 +3,17 @@ import { runDurableObjectAlarm } from 'cloudflare:test';
 import * as fc from 'fast-check';
 import { expect, inject, test } from 'vitest';
 import { ledger } from '../objects.ts';
-import { call, crash, endpointTool, eventually, follow, query, startChat } from '../testing/harness.ts';
+import {
+  call,
+  crash,
+  endPause,
+  endpointTool,
+  eventually,
+  follow,
+  query,
+  request,
+  startChat,
+} from '../testing/harness.ts';
 
 const { runs, seed } = inject('survival');
 const error = (status, type, message) => ({ error: { status, type, message, retryAfter: 0 } });
@@ -20,6 +30,10 @@ const REPLIES = {
   badJson: (n) => ({ text: 'Trying.', calls: [{ name: 'echo', arguments: '{"te' }, call('charge', { n })] }),
   nameless: () => ({ calls: [call('')] }),
   twins: () => ({ calls: [twin, twin] }),
+  confirmTwo: (n) => ({ calls: [call('refund', { n }), call('refund', { n: -n })] }),
+  noUsage: () => ({ text: ['A long answer. '.repeat(200)], usage: false }),
+  longStall: () => ({ text: ['A long answer. '.repeat(100), '!'], hold: { name: 'end', at: 'text' } }),
+  outOfTokens: () => ({ text: '', finish: 'length' }),
   onlyReasoning: () => ({ text: '' }),
   length: () => ({ text: 'Cut sh', finish: 'length' }),
   flaggedOutput: () => ({ text: 'Rude', finish: 'content_filter' }),
@@ -30,7 +44,7 @@ const REPLIES = {
   wrongKey: () => error(401),
   gateway: () => ({ error: { status: 504, html: true, retryAfter: 0 } }),
   ...Object.fromEntries(
-    ['cut', 'no-done', 'error-frame', 'garbage', 'drop'].map((fault) => [
+    ['cut', 'no-done', 'error-frame', 'only-error', 'garbage', 'drop'].map((fault) => [
       fault,
       () => ({ text: 'Half of', fault }),
     ]),
@@ -48,18 +62,24 @@ class World {
   acknowledged = new Map();
   streams = [];
   sent = 0;
+  restarts = 0;
+  statuses = new Set();
+  /** The summary of each approval that got a 200. */
+  approved = [];
 
   constructor({ kimi, visitor }) {
     Object.assign(this, { kimi, visitor });
   }
 
   async open(pending, question) {
-    const response = await pending.catch(() => undefined);
-    if (response?.status !== 200) return void (await response?.text());
+    const response = await pending;
+    this.statuses.add(response.status);
+    if (response.status !== 200) return void (await response.text());
     if (question) this.acknowledged.set(question.id, question.text);
     const stream = follow(response);
     stream.finish().catch(() => {});
     this.streams.push(stream);
+    return stream;
   }
 
   send(number = ++this.sent) {
@@ -68,8 +88,19 @@ class World {
   }
 
   async confirm(approve) {
-    const id = (await this.visitor.messages())?.at(-1)?.confirmation?.id;
-    if (id) await this.open(this.visitor.call('POST', '/confirm', { id, approve }));
+    const { id, summary } = (await this.visitor.answer()).confirmation ?? {};
+    const taken = id && (await this.open(this.visitor.call('POST', '/confirm', { id, approve })));
+    if (taken && approve) this.approved.push(summary);
+  }
+
+  async retry(times) {
+    const { id } = await this.visitor.answer();
+    for (let count = 0; count < times; count++) await this.open(this.visitor.call('POST', '/retry', { id }));
+  }
+
+  restart(stub) {
+    this.restarts++;
+    return crash(stub);
   }
 }
 
@@ -77,14 +108,15 @@ const ACTIONS = {
   send: (world) => world.send(),
   sendFromTwoTabs: (world) => Promise.all([world.send(), world.send()]),
   resend: (world) => world.send(Math.max(1, world.sent)),
-  stop: (world) => world.visitor.stop(),
+  stop: (world) => world.open(world.visitor.stop()),
   retry: (world) => world.open(world.visitor.call('POST', '/retry')),
+  retryTwice: (world) => world.retry(2),
   approve: (world) => world.confirm(true),
   decline: (world) => world.confirm(false),
   reconnect: (world) => world.open(world.visitor.call('GET', '/stream')),
   disconnect: (world) => Promise.all(world.streams.splice(0).map((stream) => stream.disconnect())),
-  evict: (world) => crash(world.visitor.stub()),
-  evictLedger: () => crash(ledger()),
+  evict: (world) => world.restart(world.visitor.stub()),
+  evictLedger: (world) => world.restart(ledger()),
   alarm: (world) => runDurableObjectAlarm(world.visitor.stub()),
 };
 
@@ -93,7 +125,7 @@ const scenario = fc.record({
   replies: fc.array(fc.constantFrom(...Object.keys(REPLIES)), { minLength: 4, maxLength: 12 }),
   steps: fc.array(
     fc.record({
-      action: fc.constantFrom('send', 'send', ...Object.keys(ACTIONS)),
+      action: fc.constantFrom('send', 'send', 'approve', ...Object.keys(ACTIONS)),
       pauseMs: fc.constantFrom(0, 5, 40),
     }),
     { minLength: 6, maxLength: 14 },
@@ -105,6 +137,7 @@ async function settings(kimi) {
   const slowUrl = await kimi.endpoint('slow', { body: 'Charged.', hold: 'end' });
   return {
     TOOLS: 'echo, charge, slow_charge, refund',
+    ADMIN_TOKEN: 'owner',
     MAX_CONCURRENT_REQUESTS: 1,
     MODEL_IDLE_TIMEOUT_SECONDS: 5,
     HTTP_TOOLS: [
@@ -122,12 +155,13 @@ async function play({ refuseBadArguments, replies, steps }) {
   await world.send();
   for (const { action, pauseMs } of steps) {
     await scheduler.wait(pauseMs);
+    await endPause();
     await ACTIONS[action](world);
   }
 
   await kimi.clearScript();
   await kimi.release('end');
-  await eventually(async () => (await visitor.answer()).status).not.toBe('running');
+  await eventually(() => endPause().then(visitor.answer)).not.toMatchObject({ status: 'running' });
   await kimi.script({ text: 'Still here.' });
   expect((await visitor.ask('The next turn')).end.message).toMatchObject({
     text: 'Still here.',
@@ -146,6 +180,49 @@ async function play({ refuseBadArguments, replies, steps }) {
   const effects = [...(await kimi.hits('charge')), ...(await kimi.hits('slow'))].map(({ body }) => body);
   expect(effects).toEqual([...new Set(effects)]);
   expect(await query(ledger(), 'SELECT * FROM reservations')).toEqual([]);
+  expect(world.statuses).not.toContain(500);
+  await expectNoActionForgotten(world, effects);
+  await expectBooksWithinBounds(world);
+}
+
+async function expectNoActionForgotten({ kimi, visitor, approved }, effects) {
+  const actions = (await visitor.messages()).flatMap(({ actions = [] }) => actions);
+  const count = (...outcomes) => actions.filter(({ outcome }) => outcomes.includes(outcome)).length;
+  expect(effects.length).toBeGreaterThanOrEqual(count('done'));
+  expect(effects.length).toBeLessThanOrEqual(count('done', 'unknown'));
+
+  const asOwner = { headers: { Authorization: 'Bearer owner' } };
+  const { turns } = await (await request('GET', `/admin/conversations/${visitor.id}/export`, asOwner)).json();
+  const ownersView = turns.flatMap((turn) => turn.actions);
+  expect(ownersView).toEqual(expect.arrayContaining(actions));
+  expect(actions.map(({ summary }) => summary)).toEqual(expect.arrayContaining(approved));
+
+  const { messages } = (await kimi.requests()).at(-1).body;
+  const called = messages.flatMap(({ tool_calls: calls = [] }) =>
+    calls.map((made) => made.function.arguments),
+  );
+  const notes = messages.filter(({ role, content }) => role === 'system' && content.startsWith('You called'));
+  expect(effects.filter((effect) => !called.includes(effect)).length).toBeLessThanOrEqual(notes.length);
+}
+
+/** The bounds that docs/security.md states, in millionths of a dollar. */
+async function expectBooksWithinBounds({ kimi, restarts }) {
+  const requests = await kimi.requests();
+  const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
+  const real = requests
+    .flatMap(({ worked }) => worked ?? [])
+    .map(({ prompt, cached, completion }) => (prompt - cached) * 2 + cached * 0.2 + completion * 10);
+  // A request that was given up before any response may have been read all the same.
+  const taken = requests.filter(({ worked, aborted }) => worked || aborted);
+  const atFullPrice = taken.map(
+    ({ raw, worked }) => (worked?.prompt ?? raw.length / 4) * 2 + (worked?.completion ?? 0) * 10,
+  );
+  const dearest = Math.max(0, ...atFullPrice);
+  const [{ booked }] = await query(ledger(), 'SELECT total(spent) AS booked FROM days');
+  expect(booked).toBeGreaterThanOrEqual(Math.floor(sum(real)));
+  expect(booked).toBeLessThanOrEqual(
+    (sum(atFullPrice) * 4) / 3 + taken.length * 1200 + restarts * (10_000 + (dearest * 4) / 3),
+  );
 }
 
 test('any interleaving leaves a conversation whole, paid for and working', { timeout: runs * 15_000 }, () =>

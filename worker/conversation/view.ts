@@ -1,5 +1,6 @@
 // What the visitor may see. It is built field by field, and never reads a message's JSON.
-import type { EndEvent, Message, Source } from '../../shared/protocol.ts';
+import type { Action, EndEvent, Message, Source } from '../../shared/protocol.ts';
+import { settledActions } from '../agent/actions.ts';
 import type { History } from '../agent/history.ts';
 import type { Store, StoredEntry } from './store.ts';
 import type { TurnRecord } from './turn/record.ts';
@@ -11,7 +12,7 @@ const MAX_SOURCE_LENGTHS = { url: 2000, text: 200 };
 
 /** `draft` is the text of the reply that is still arriving. */
 export function visibleMessages(store: Store, draft = ''): Message[] {
-  const entriesByTurn = Map.groupBy(store.entries, ({ turn }) => turn);
+  const entriesByTurn = Map.groupBy(store.currentEntries, ({ turn }) => turn);
   return store.turns.flatMap((turn): Message[] => {
     const entries = entriesByTurn.get(turn.number) ?? [];
     return [
@@ -22,7 +23,7 @@ export function visibleMessages(store: Store, draft = ''): Message[] {
 }
 
 export function visibleAnswer(store: Store, turn: TurnRecord): Message {
-  const entries = store.entries.filter((entry) => entry.turn === turn.number);
+  const entries = store.currentEntries.filter((entry) => entry.turn === turn.number);
   return answerOf(turn, entries, '');
 }
 
@@ -39,12 +40,20 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
     role: 'assistant',
     text: [...rounds, draft].filter(Boolean).join(ROUND_SEPARATOR),
     status: turn.status,
+    actions: actionsOf(turn, entries),
     sources: turn.sources,
     truncated: turn.truncated,
     error: turn.error,
     confirmation: waiting && { id: waiting.id, summary: waiting.summary },
     rating: turn.feedback?.rating,
   };
+}
+
+function actionsOf({ work }: TurnRecord, entries: StoredEntry[]): Action[] | undefined {
+  // Retry never replaces a call that ran, but it can replace one that was declined.
+  const closed = entries.flatMap(({ aside, notes }) => (aside === 'replaced' ? [] : (notes.action ?? [])));
+  const actions = [...closed, ...settledActions(work?.progress.calls ?? {})];
+  return actions.length > 0 ? actions : undefined;
 }
 
 /** What the turn's tools cited: web links only, each once. */

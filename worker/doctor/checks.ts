@@ -1,7 +1,7 @@
 // Asks the API the questions that the product depends on, through the product's own client.
 import type { Agent } from '../agent/turn.ts';
 import { type Attempt, complete } from '../kimi/client.ts';
-import { FAILURE_WORDS } from '../kimi/failure-words.ts';
+import { FAILURE_ADVICE, inWords } from '../kimi/failure-words.ts';
 import { callsOf, type ToolDefinition, textOf } from '../kimi/messages.ts';
 import { type Prompt, requestBody } from '../kimi/request.ts';
 import { failureOf } from '../kimi/stream.ts';
@@ -56,7 +56,7 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
       calls: calls(attempt),
       status: attempt.status,
       usage: attempt.usage,
-      problem: passed ? undefined : failure ? FAILURE_WORDS[failure] : `Expected ${wanted}.`,
+      problem: passed ? undefined : failure ? inWords(FAILURE_ADVICE[failure]) : `Expected ${wanted}.`,
     };
     return attempt;
   }

@@ -1,8 +1,9 @@
+import type { MiddlewareHandler } from 'hono';
 import type { Caller } from '../conversation/turn/record.ts';
 import { isRefusal, type Refusal, refuse } from '../refusal.ts';
-import { type AppContext, accepted, rejection } from './context.ts';
+import { type AppContext, type AppEnv, accepted, rejection } from './context.ts';
 import { userOf } from './identity.ts';
-import { conversationIdIn, visitorOf } from './signing.ts';
+import { conversationIdIn, networkOf, visitorOf } from './signing.ts';
 import { Throttle } from './throttle.ts';
 
 /** Requests of every kind are limited in step with messages, so that one setting raises them all. */
@@ -15,6 +16,12 @@ export function countRequest(c: AppContext, visitor: string): Refusal | undefine
   const limit = c.var.setup.settings.VISITOR_MESSAGES_PER_MINUTE * REQUESTS.perMessage;
   return throttle.take(visitor, Math.max(limit, REQUESTS.atLeast));
 }
+
+/** For a public page that asks the objects. It needs none of them itself, so that it can report one that is down. */
+export const countAddress: MiddlewareHandler<AppEnv> = (c, next) => {
+  accepted(countRequest(c, networkOf(c.req.raw)));
+  return next();
+};
 
 /** Who is asking, unless they are making too many requests. A bad JWT counts against its address. */
 export async function throttledVisitor(c: AppContext): Promise<Pick<Caller, 'visitor' | 'user'>> {

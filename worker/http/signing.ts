@@ -42,12 +42,12 @@ export async function conversationIdIn(token: string): Promise<string | undefine
 
 /** A visitor is a signed-in user, or else an IPv4 address or an IPv6 /64. Limits count by this hash. */
 export async function visitorOf(request: Request, userId?: string): Promise<string> {
-  const address = request.headers.get('CF-Connecting-IP') ?? '';
-  const hash = await sign(userId === undefined ? `visitor:${networkOf(address)}` : `user:${userId}`);
+  const hash = await sign(userId === undefined ? `visitor:${networkOf(request)}` : `user:${userId}`);
   return hash.slice(0, 32);
 }
 
-function networkOf(text: string): string {
+export function networkOf(request: Request): string {
+  const text = request.headers.get('CF-Connecting-IP') ?? '';
   if (!ipaddr.isValid(text)) return 'unknown';
   return ipaddr.process(text).toByteArray().slice(0, 8).join('.');
 }

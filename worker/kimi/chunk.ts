@@ -22,7 +22,7 @@ const usage = z.pipe(
   ),
 );
 
-/** Unreadable usage is no reason to lose a reply: the request is then charged its reservation. */
+/** Unreadable usage is no reason to lose a reply: its cost is then estimated. */
 const optionalUsage = z.catch(z.optional(usage), undefined);
 
 const choice = z.object({

@@ -1,6 +1,8 @@
+import { fetchOut } from '../outbound.ts';
 import { retryAfterMs } from '../retry.ts';
-import { classifyFailure } from './failure.ts';
-import { type Reply, readReply } from './stream.ts';
+import { startWatchdog } from '../watchdog.ts';
+import { readError } from './failure.ts';
+import { failureOf, type Reply, type ReplyListener, readReply } from './stream.ts';
 
 export interface Connection {
   baseUrl: string;
@@ -8,64 +10,71 @@ export interface Connection {
   idleTimeoutMs: number;
 }
 
+/** One request, and all that came of it. */
 export interface Attempt extends Reply {
   /** Absent when no response came. */
   status?: number;
   /** Whether the provider may have done work that it will bill. */
   billable: boolean;
+  /** How long the model had written nothing when the request ended. */
+  silentMs: number;
   retryAfterMs?: number;
 }
+
+const NOTHING = { message: {}, receivedBytes: 0 };
 
 /** Makes one request. It never throws and never retries: each attempt has to be paid for first. */
 export async function complete(
   connection: Connection,
   body: string,
-  { signal, onText }: { signal?: AbortSignal; onText?(delta: string): void } = {},
+  { signal, onText, onProgress }: ReplyListener & { signal?: AbortSignal } = {},
 ): Promise<Attempt> {
-  const watchdog = startWatchdog(connection.idleTimeoutMs);
-  const cancelled = AbortSignal.any(signal ? [signal, watchdog.signal] : [watchdog.signal]);
-  const interruption = () => (signal?.aborted ? 'aborted' : 'stalled');
-  try {
-    const response = await fetch(`${connection.baseUrl}/chat/completions`, {
-      method: 'POST',
-      headers: { Authorization: `Bearer ${connection.apiKey}`, 'Content-Type': 'application/json' },
-      body,
-      redirect: 'manual',
-      signal: cancelled,
-    });
-    const { status } = response;
-    if (!response.ok || !response.body) {
-      const ending = classifyFailure(status, await response.json().catch(() => undefined));
-      const wait = retryAfterMs(response.headers.get('Retry-After'));
-      return { message: {}, ending, status, billable: false, retryAfterMs: wait };
-    }
-    const reply = await readReply(response.body, { onText, onProgress: watchdog.reset });
-    const ending = reply.ending === 'cut' && cancelled.aborted ? interruption() : reply.ending;
-    return { ...reply, ending, status, billable: true };
-  } catch {
-    // Having hung up ourselves, we cannot know whether the provider had started.
-    if (cancelled.aborted) return { message: {}, ending: interruption(), billable: true };
-    return { message: {}, ending: 'unreachable', billable: false };
-  } finally {
-    watchdog.stop();
-  }
+  const stall = new AbortController();
+  const watchdog = startWatchdog(connection.idleTimeoutMs, () => stall.abort());
+  const cancelled = AbortSignal.any(signal ? [signal, stall.signal] : [stall.signal]);
+  const attempt = await send(connection, body, cancelled, {
+    onText,
+    onProgress(receivedBytes) {
+      watchdog.reset();
+      onProgress?.(receivedBytes);
+    },
+  });
+  watchdog.stop();
+
+  const hungUp = attempt.ending === 'cut' && cancelled.aborted;
+  const interruption = signal?.aborted ? 'aborted' : 'stalled';
+  return { ...attempt, ending: hungUp ? interruption : attempt.ending, silentMs: watchdog.silentMs() };
 }
 
-/** Aborts after a silence. It looks at the clock, which costs less than a new timer for each token. */
-function startWatchdog(limitMs: number) {
-  const controller = new AbortController();
-  let heardAt = Date.now();
-  let timer = setTimeout(check, limitMs);
-  function check() {
-    const remainingMs = heardAt + limitMs - Date.now();
-    if (remainingMs > 0) timer = setTimeout(check, remainingMs);
-    else controller.abort();
+async function send(
+  { baseUrl, apiKey }: Connection,
+  body: string,
+  signal: AbortSignal,
+  listener: ReplyListener,
+): Promise<Omit<Attempt, 'silentMs'>> {
+  const response = await fetchOut(`${baseUrl}/chat/completions`, {
+    method: 'POST',
+    headers: { Authorization: `Bearer ${apiKey}`, 'Content-Type': 'application/json' },
+    body,
+    redirect: 'manual',
+    signal,
+  }).catch(() => undefined);
+  // Having hung up ourselves, we cannot know whether the provider had started.
+  if (!response)
+    return { ...NOTHING, ending: signal.aborted ? 'cut' : 'unreachable', billable: signal.aborted };
+
+  const { status, headers } = response;
+  if (!response.ok || !response.body) {
+    const error = readError(status, await response.json().catch(() => undefined));
+    const wait = retryAfterMs(headers.get('Retry-After'));
+    return { ...NOTHING, ...error, status, billable: false, retryAfterMs: wait };
   }
-  return {
-    signal: controller.signal,
-    reset() {
-      heardAt = Date.now();
-    },
-    stop: () => clearTimeout(timer),
-  };
+  const reply = await readReply(response.body, listener);
+  return { ...reply, status, billable: !isRefusal(reply) };
+}
+
+/** An error that comes before the first token is a refusal, though its status is 200. */
+function isRefusal(reply: Reply): boolean {
+  const isError = failureOf(reply) !== undefined && reply.ending !== 'cut';
+  return isError && reply.receivedBytes === 0 && !reply.usage;
 }

@@ -1,7 +1,8 @@
 import { createParser } from 'eventsource-parser';
+import { byteLength } from '../bytes.ts';
 import { Assembler } from './assembler.ts';
 import { chunkSchema } from './chunk.ts';
-import { classifyFailure, type Failure } from './failure.ts';
+import { type Failure, readError } from './failure.ts';
 import type { AssistantMessage, Usage } from './messages.ts';
 
 /** At three bytes a character, a reply of this length still fits a 2 MB row. */
@@ -14,12 +15,17 @@ export interface Reply {
   message: AssistantMessage;
   ending: FinishReason | Failure;
   usage?: Usage;
+  /** How much the model wrote, reasoning included. */
+  receivedBytes: number;
+  /** The provider's own code for its error. */
+  errorType?: string;
 }
 
 export interface ReplyListener {
   /** Visible text. There is deliberately no way to listen to reasoning. */
   onText?(delta: string): void;
-  onProgress?(): void;
+  /** The model has written more, of any kind. An empty frame is no sign of life. */
+  onProgress?(receivedBytes: number): void;
 }
 
 /** Reads a streamed reply to its end. It never throws: a fault is an ending. */
@@ -30,17 +36,28 @@ export async function readReply(
   const assembler = new Assembler();
   let finishReason: string | undefined;
   let usage: Usage | undefined;
+  let errorType: string | undefined;
   let characters = 0;
+  let receivedBytes = 0;
 
   function readPayload(data: string): Reply['ending'] | undefined {
     if (data === '[DONE]') return endingFor(finishReason);
     const chunk = chunkSchema.parse(JSON.parse(data));
-    if (chunk.error) return classifyFailure(200, chunk);
+    if (chunk.error) {
+      const error = readError(200, chunk);
+      errorType = error.errorType;
+      return error.ending;
+    }
     const choice = chunk.choices?.[0];
     usage = chunk.usage ?? choice?.usage ?? usage;
     finishReason = choice?.finish_reason ?? finishReason;
     if (!choice?.delta) return;
-    characters += storedLength(choice.delta);
+    const { role: _notWritten, ...fields } = choice.delta;
+    const written = stringsIn(fields);
+    receivedBytes += byteLength(written);
+    if (written) listener.onProgress?.(receivedBytes);
+    // As it will be stored, escapes included.
+    characters += JSON.stringify(written).length - '""'.length;
     if (characters > MAX_REPLY_CHARACTERS) return 'length';
     assembler.add(choice.delta);
     const { content } = choice.delta;
@@ -52,7 +69,6 @@ export async function readReply(
   const parser = createParser({
     maxBufferSize: 2 * MAX_REPLY_CHARACTERS,
     onEvent({ data }) {
-      listener.onProgress?.();
       ending ??= readPayload(data);
     },
   });
@@ -64,7 +80,7 @@ export async function readReply(
   } catch {
     // A broken connection and an unreadable frame both leave the reply incomplete.
   }
-  return { message: assembler.message, ending: ending ?? 'cut', usage };
+  return { message: assembler.message, ending: ending ?? 'cut', usage, receivedBytes, errorType };
 }
 
 function endingFor(reason: string | undefined): Reply['ending'] {
@@ -72,11 +88,9 @@ function endingFor(reason: string | undefined): Reply['ending'] {
   return reason === 'content_filter' ? 'filtered' : 'cut';
 }
 
-/** What a delta adds to the stored JSON, escapes included. */
-function storedLength(value: unknown): number {
-  if (typeof value === 'string') return JSON.stringify(value).length - '""'.length;
-  if (typeof value !== 'object' || value === null) return 0;
-  return Object.values(value).reduce((sum: number, field) => sum + storedLength(field), 0);
+function stringsIn(value: unknown): string {
+  if (typeof value === 'string') return value;
+  return typeof value === 'object' && value !== null ? Object.values(value).map(stringsIn).join('') : '';
 }
 
 export function failureOf({ ending }: Pick<Reply, 'ending'>): Failure | undefined {

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/settings.ts';
-import { FAILURE_WORDS } from '../kimi/failure-words.ts';
+import { FAILURE_ADVICE, inWords } from '../kimi/failure-words.ts';
 import { logError } from '../log.ts';
 import { outbox } from '../objects.ts';
 import { dayOf } from '../time.ts';
@@ -8,8 +8,9 @@ const ALERTS = {
   budget_80: "80% of today's budget is spent. To allow more, raise DAILY_BUDGET_USD.",
   budget_100:
     "Today's budget is spent, and the chat is closed until midnight UTC. To reopen it, raise DAILY_BUDGET_USD.",
-  bad_key: FAILURE_WORDS.bad_key,
-  no_balance: FAILURE_WORDS.no_balance,
+  bad_key: inWords(FAILURE_ADVICE.bad_key),
+  forbidden: inWords(FAILURE_ADVICE.forbidden),
+  no_balance: inWords(FAILURE_ADVICE.no_balance),
 };
 
 export type AlertCause = keyof typeof ALERTS;

@@ -12,6 +12,8 @@ const MIGRATIONS = [
    CREATE TABLE reservations (conversation TEXT PRIMARY KEY, id TEXT NOT NULL, visitor TEXT NOT NULL,
      cost INTEGER NOT NULL, day TEXT NOT NULL, expiresAt INTEGER NOT NULL) WITHOUT ROWID;
    CREATE TABLE counters (key TEXT PRIMARY KEY, count INTEGER NOT NULL, endsAt INTEGER NOT NULL) WITHOUT ROWID;`,
+  `ALTER TABLE days ADD COLUMN estimated INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE reservations ADD COLUMN costIfLost INTEGER;`,
 ];
 
 /** Longer than any stream, which ends with its turn. */
@@ -19,12 +21,21 @@ const RESERVATION_MS = MAX_TURN_MS + MINUTE_MS;
 const KEPT_DAYS = 400;
 
 /** A request for money and a slot. A conversation holds one at a time. */
-export type Claim = { conversation: string; id: string; visitor: string; cost: number };
+export type Claim = {
+  conversation: string;
+  id: string;
+  visitor: string;
+  cost: number;
+  /** What is booked if the claim is never settled. Without it, the whole `cost` is. */
+  costIfLost?: number;
+};
 export type HeldClaim = Claim & { day: string; expiresAt: number };
 
 export type DayTotals = {
   day: string;
   spent: number;
+  /** The part of `spent` for which the provider reported no usage. */
+  estimated: number;
   requests: number;
   errors: number;
   promptTokens: number;
@@ -74,6 +85,15 @@ export class Books {
       this.#sql.exec('INSERT OR REPLACE INTO counters VALUES (?, ?, ?)', key, count + uses, endsAt);
   }
 
+  queuePausedUntil(): number {
+    return this.#storage.kv.get<number>('queue-paused-until') ?? 0;
+  }
+
+  /** An earlier pause may outlast this one. */
+  pauseQueueUntil(time: number): void {
+    this.#storage.kv.put('queue-paused-until', Math.max(time, this.queuePausedUntil()));
+  }
+
   reservations(): HeldClaim[] {
     return this.#sql.exec<HeldClaim>('SELECT * FROM reservations').toArray();
   }
@@ -86,10 +106,16 @@ export class Books {
     return held;
   }
 
-  hold({ conversation, id, visitor, cost }: Claim): HeldClaim {
-    const held = { conversation, id, visitor, cost, day: today(), expiresAt: Date.now() + RESERVATION_MS };
-    this.#sql.exec('INSERT INTO reservations VALUES (?, ?, ?, ?, ?, ?)', ...Object.values(held));
+  hold({ conversation, id, visitor, cost, costIfLost }: Claim): HeldClaim {
+    const expiresAt = Date.now() + RESERVATION_MS;
+    const held = { conversation, id, visitor, cost, day: today(), expiresAt, costIfLost };
+    this.#sql.exec('INSERT INTO reservations VALUES (?, ?, ?, ?, ?, ?, ?)', ...Object.values(held));
     return held;
+  }
+
+  raiseCostIfLost({ conversation, id, costIfLost }: Claim): void {
+    const query = 'UPDATE reservations SET costIfLost = max(costIfLost, ?) WHERE conversation = ? AND id = ?';
+    this.#sql.exec(query, costIfLost, conversation, id);
   }
 
   /** Frees a reservation, and books its cost on the day that it was made. */
@@ -100,15 +126,21 @@ export class Books {
   ): void {
     this.#sql.exec('DELETE FROM reservations WHERE conversation = ?', conversation);
     this.#sql.exec(
-      `INSERT INTO days VALUES (?1, ?2, 1, ?3, ?4, ?5) ON CONFLICT DO UPDATE SET spent = spent + ?2,
-       requests = requests + 1, errors = errors + ?3, promptTokens = promptTokens + ?4, cachedTokens = cachedTokens + ?5`,
+      `INSERT INTO days VALUES (?1, ?2, 1, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET spent = spent + ?2,
+       requests = requests + 1, errors = errors + ?3, estimated = estimated + ?6,
+       promptTokens = promptTokens + ?4, cachedTokens = cachedTokens + ?5`,
       day,
       cost,
       failure && failure !== 'aborted' ? 1 : 0,
       usage?.prompt ?? 0,
       usage?.cached ?? 0,
+      usage ? 0 : cost,
     );
     if (cost > 0) this.#addToVisitor(day, visitor, 0, cost);
+  }
+
+  chargeAsLost(held: HeldClaim): void {
+    this.charge(held, held.costIfLost ?? held.cost);
   }
 
   #addToVisitor(day: string, visitor: string, messages: number, spent: number): void {

@@ -1,48 +1,54 @@
 // A conversation's side of its dealings with the Ledger.
-import type { AnswerError } from '../../shared/errors.ts';
+import type { Cause } from '../agent/cause.ts';
+import type { PromptSize } from '../agent/prompt.ts';
 import type { Bill, Reservation } from '../agent/turn.ts';
 import type { Settings } from '../config/settings.ts';
 import { logError } from '../log.ts';
 import { ledger } from '../objects.ts';
 import { backoffMs } from '../retry.ts';
-import { actualCost, worstCaseCost } from './cost.ts';
-import type { Decision } from './queue.ts';
+import { estimatedCost, reportedCost, worstCaseCost } from './cost.ts';
 
 const MAX_RETRIES = 2;
 
-const UNREACHABLE: AnswerError = { code: 'internal', retryable: true };
-
-const REFUSALS: Record<Exclude<Decision, 'granted'>, AnswerError> = {
-  withdrawn: UNREACHABLE,
-  queue_full: { code: 'rate_limited', retryable: true },
-  site_budget: { code: 'budget_exhausted', retryable: false },
-  visitor_budget: { code: 'budget_exhausted', retryable: false },
-};
+/**
+ * If a conversation restarts, nobody knows how much of the reply had come. So the Ledger holds an upper
+ * bound: this at first, and twice the reply's size whenever it is passed. Most replies never pass it.
+ */
+const FIRST_BOUND_BYTES = 2048;
 
 interface ReservationRequest {
   conversation: string;
   visitor: string;
-  promptTokens: number;
+  size: PromptSize;
   urgent: boolean;
   signal: AbortSignal;
   onWait(): void;
 }
 
-export async function reserve(
-  settings: Settings,
-  request: ReservationRequest,
-): Promise<Reservation | AnswerError> {
-  const { conversation, visitor, signal, urgent } = request;
+export async function reserve(settings: Settings, request: ReservationRequest): Promise<Reservation | Cause> {
+  const { conversation, visitor, size, signal, urgent } = request;
+  let boundBytes = FIRST_BOUND_BYTES;
   const claim = {
     conversation,
     visitor,
     id: crypto.randomUUID(),
-    cost: worstCaseCost(settings, request.promptTokens),
+    cost: worstCaseCost(settings, size.atMost),
+    costIfLost: estimatedCost(settings, size, boundBytes),
   };
-  const cost = (bill: Bill) => actualCost(settings, bill, claim.cost);
-  const settle = async (bill: Bill) => {
+
+  function cost({ billable, usage, receivedBytes = 0 }: Bill): number {
+    if (usage) return reportedCost(settings, usage);
+    return billable ? estimatedCost(settings, size, receivedBytes) : 0;
+  }
+  function noteReceived(bytes: number): void {
+    if (bytes <= boundBytes) return;
+    boundBytes = 2 * bytes;
+    const costIfLost = estimatedCost(settings, size, boundBytes);
+    void persist(() => ledger().raiseCostIfLost({ ...claim, costIfLost }));
+  }
+  async function settle(bill: Bill): Promise<void> {
     await persist(() => ledger().settle(claim, cost(bill), bill));
-  };
+  }
 
   const decision = await persist(async () => {
     if (signal.aborted) return 'withdrawn';
@@ -56,10 +62,12 @@ export async function reserve(
       signal.removeEventListener('abort', withdraw);
     }
   });
-  if (decision && !signal.aborted) return decision === 'granted' ? { cost, settle } : REFUSALS[decision];
+  if (decision && decision !== 'withdrawn' && !signal.aborted) {
+    return decision === 'granted' ? { cost, noteReceived, settle } : decision;
+  }
   // The claim may have been granted all the same, and nothing was sent.
   await settle({ billable: false });
-  return UNREACHABLE;
+  return 'ledger_down';
 }
 
 export async function abandon(conversation: string): Promise<void> {

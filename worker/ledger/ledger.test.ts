@@ -4,6 +4,7 @@ import { ledger } from '../objects.ts';
 import {
   call,
   crash,
+  endPause,
   eventually,
   follow,
   newVisitor,
@@ -27,6 +28,15 @@ const costing = (dollars) => ({
 });
 const askers = async (kimi) => (await kimi.requests()).map(({ body }) => body.prompt_cache_key);
 
+/** Never less than the stand-in's own count at full price, and at most a third and `slack` more. */
+async function expectEstimateOf(kimi, slack = 1200) {
+  const [{ worked }] = await kimi.requests();
+  const real = worked.prompt * 2 + worked.completion * 10;
+  const [day] = (await ledger().report('')).days;
+  expect(day.estimated).toBeGreaterThanOrEqual(real);
+  expect(day.estimated).toBeLessThanOrEqual((real * 4) / 3 + slack);
+}
+
 async function queueUp(text = 'Go') {
   const visitor = await newVisitor();
   const stream = await (await visitor.start(text)).until(isQueued);
@@ -47,7 +57,7 @@ describe('spend', () => {
     expect(await spent()).toBe(400 * 2 + 600 * 0.2 + 100 * 10);
   });
 
-  test('with no usage is the whole reservation, which outlives a restart of the Ledger', async () => {
+  test('with no usage is estimated, and its reservation outlives a restart of the Ledger', async () => {
     const { kimi, visitor } = await startChat();
     await kimi.script(held('gate', { usage: false }));
     const stream = await visitor.start('Go');
@@ -57,7 +67,58 @@ describe('spend', () => {
     await kimi.release('gate');
     await stream.finish();
     expect(cost).toBeGreaterThan(8192 * 10);
-    expect({ spent: await spent(), open: await reservations() }).toEqual({ spent: cost, open: [] });
+    await expectEstimateOf(kimi);
+    expect(await reservations()).toEqual([]);
+  });
+
+  test('is nothing for a 200 that holds only an error, so the chat recovers with the provider', async () => {
+    const { kimi } = await startChat({ DAILY_BUDGET_USD: 5 });
+    await kimi.script(...Array(60).fill({ fault: 'only-error' }));
+    const visitors = await Promise.all(Array.from({ length: 12 }, () => newVisitor()));
+    const streams = await Promise.all(visitors.map((visitor) => visitor.ask('Go')));
+    expect(streams.map(({ end }) => end.code)).toEqual(Array(12).fill('model_unavailable'));
+    expect(await spent()).toBe(0);
+    expect((await visitors[0].retry()).end.type).toBe('done');
+  });
+
+  test.each([
+    ['three words', 'One two three'],
+    ['a long reply', 'word '.repeat(4000)],
+    ['a reply in Chinese', '咖啡'.repeat(2000)],
+  ])('of Stop after %s is what was sent and received, with a margin', async (_, text) => {
+    const { kimi, visitor } = await startChat();
+    await kimi.script({ text: [text, 'unsent'], hold: { name: 'gate', at: 'text' } });
+    await (await visitor.start('Go')).until(({ type }) => type === 'text');
+    await visitor.stop();
+    await expectEstimateOf(kimi);
+  });
+
+  test.each([
+    ['a short reply', 'One two three', 8600],
+    ['a long one', 'word '.repeat(1200), 22_000],
+  ])(
+    'of a restart during %s covers what had come, and no more than as much again',
+    async (_, text, slack) => {
+      const { kimi, visitor } = await startChat();
+      await kimi.script({ text: [text, 'unsent'], hold: { name: 'gate', at: 'text' } });
+      await (await (await visitor.start('Go')).until(({ type }) => type === 'text')).disconnect();
+      await eventually(async () => (await reservations())[0].costIfLost).toBeGreaterThan(text.length * 3);
+      await crash(visitor.stub());
+      await eventually(async () => (await visitor.answer()).status).toBe('done');
+      await expectEstimateOf(kimi, slack);
+    },
+  );
+
+  test('that is estimated never passes the reservation', async () => {
+    const { kimi, visitor } = await startChat({ MAX_COMPLETION_TOKENS: 100 });
+    await kimi.script(held('gate', { text: 'word '.repeat(2000), usage: false }));
+    const stream = await visitor.start('Go');
+    await kimi.held('gate');
+    const [{ cost }] = await reservations();
+    await kimi.release('gate');
+    await stream.finish();
+    expect(await spent()).toBeGreaterThan(100 * 10);
+    expect(await spent()).toBeLessThanOrEqual(cost);
   });
 
   test('of a reservation that nobody settles is charged when it expires', async () => {
@@ -157,6 +218,21 @@ describe('the queue', () => {
     expect(await kimi.requests()).toHaveLength(1);
     await Promise.all([stream.finish(), other.stream.finish()]);
     expect([stream.end.type, other.stream.end.type]).toEqual(['done', 'done']);
+  });
+
+  test('outlasts a limit by the minute, though each refusal says to wait one second', async () => {
+    const { kimi, visitor } = await startChat();
+    await kimi.script(
+      ...Array(4).fill({ error: { status: 429, type: 'rate_limit_reached_error', retryAfter: 1 } }),
+    );
+    const stream = await visitor.start('Go');
+    let waitedMs = 0;
+    for (let refusals = 1; refusals <= 4; refusals++) {
+      await eventually(async () => (await ledger().report('')).days[0]?.errors).toBe(refusals);
+      waitedMs += await endPause();
+    }
+    expect(waitedMs).toBeGreaterThan(MINUTE_MS);
+    expect((await stream.finish()).end.type).toBe('done');
   });
 
   test('is bounded', async () => {

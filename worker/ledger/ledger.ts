@@ -2,17 +2,17 @@ import { DurableObject } from 'cloudflare:workers';
 import type { Bill } from '../agent/turn.ts';
 import { type Env, readSettings, type Settings } from '../config/settings.ts';
 import { whileUnchanged } from '../config/while-unchanged.ts';
-import type { Failure } from '../kimi/failure.ts';
+import type { Notice } from '../outbox/notice.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import { MINUTE_MS, secondsUntil, secondsUntilTomorrow } from '../time.ts';
 import { type AlertCause, alertOwner } from './alerts.ts';
 import { Books, type Claim, type DayTotals } from './books.ts';
-import { MICRO_USD, worstCaseCost } from './cost.ts';
+import { MICRO_USD, WARNING_SHARE, worstCaseCost } from './cost.ts';
 import { type Decision, exhaustedBudget, Queue } from './queue.ts';
+import { type ModelFailure, Troubles, type WebhookFailure } from './troubles.ts';
 
 const settingsFor = whileUnchanged((env) => readSettings(env).settings);
 
-const WARNING_SHARE = 0.8;
 /** About what the first request of a conversation reserves for, with a few tools. */
 const FIRST_PROMPT_TOKENS = 5000;
 const FULL_QUEUE_RETRY_SECONDS = 30;
@@ -20,7 +20,8 @@ const FULL_QUEUE_RETRY_SECONDS = 30;
 export interface LedgerReport {
   days: DayTotals[];
   paused: boolean;
-  lastFailure?: { failure: Failure; at: number };
+  lastFailure?: ModelFailure;
+  webhookFailures: WebhookFailure[];
 }
 
 /** The one object that every paid request passes: spend, the queue for the model, and visitors' quotas. */
@@ -28,11 +29,7 @@ export class Ledger extends DurableObject<Env> {
   readonly #kv = this.ctx.storage.kv;
   readonly #books = new Books(this.ctx.storage);
   readonly #queue = new Queue(this.#books, () => this.#settings);
-
-  constructor(ctx: DurableObjectState, env: Env) {
-    super(ctx, env);
-    this.#queue.pauseUntil(this.#kv.get<number>('queue-paused-until') ?? 0);
-  }
+  readonly #troubles = new Troubles(this.#kv);
 
   get #settings(): Settings {
     return settingsFor(this.env);
@@ -89,18 +86,23 @@ export class Ledger extends DurableObject<Env> {
     return this.#queue.join(claim, urgent, () => void onWait().catch(() => {}));
   }
 
+  raiseCostIfLost(claim: Claim): void {
+    this.#books.raiseCostIfLost(claim);
+  }
+
   /** Ends a claim, granted or still waiting. Settling it twice charges once. */
-  settle(claim: Claim, cost: number, bill: Bill): void {
-    const { failure, pauseMs } = bill;
+  async settle(claim: Claim, cost: number, bill: Bill): Promise<void> {
+    const { billable, failure, pauseMs } = bill;
     this.#queue.withdraw(({ id }) => id === claim.id);
     const held = this.#books.reservationOf(claim.conversation);
     if (held?.id === claim.id) this.#books.charge(held, cost, bill);
-    if (pauseMs) this.#kv.put('queue-paused-until', this.#queue.pauseUntil(Date.now() + pauseMs));
+    if (pauseMs) this.#books.pauseQueueUntil(Date.now() + pauseMs);
     this.#queue.advance();
 
-    if (failure && failure !== 'aborted') this.#kv.put('last-failure', { failure, at: Date.now() });
-    if (failure === 'bad_key' || failure === 'no_balance') this.#alert(failure);
+    if (failure === 'bad_key' || failure === 'forbidden' || failure === 'no_balance') this.#alert(failure);
     this.#alertOfSpend();
+    // A request that was stopped, or never sent, says nothing about the provider.
+    if (failure ? failure !== 'aborted' : billable) await this.#troubles.noteModel(this.#settings, failure);
   }
 
   /** For a conversation that restarted, and so no longer knows what it held. */
@@ -113,16 +115,24 @@ export class Ledger extends DurableObject<Env> {
     this.#kv.put('paused', paused);
   }
 
-  report(sinceDay: string): LedgerReport {
-    const paused = this.#kv.get<boolean>('paused') ?? false;
-    return { days: this.#books.days(sinceDay), paused, lastFailure: this.#kv.get('last-failure') };
+  /** Without `failure`, a notice of this type was delivered. */
+  noteWebhook(type: Notice['type'], failure?: Pick<WebhookFailure, 'status'>): void {
+    this.#troubles.noteWebhook(type, failure);
   }
 
-  /** Nobody knows what its request cost, so a lost reservation is charged in full. */
+  async report(sinceDay: string): Promise<LedgerReport> {
+    return {
+      days: this.#books.days(sinceDay),
+      paused: this.#kv.get<boolean>('paused') ?? false,
+      webhookFailures: this.#troubles.webhookFailures(),
+      lastFailure: await this.#troubles.lastModelFailure(this.#settings),
+    };
+  }
+
   #forfeit(conversation: string): void {
     this.#queue.withdraw((claim) => claim.conversation === conversation);
     const held = this.#books.reservationOf(conversation);
-    if (held) this.#books.charge(held, held.cost);
+    if (held) this.#books.chargeAsLost(held);
   }
 
   /** The budget is never spent to the last cent: it is gone when no new conversation fits. */

@@ -32,7 +32,6 @@ export class Queue {
   readonly #books: Books;
   readonly #settings: () => Settings;
   #waiters: Waiter[] = [];
-  #pausedUntil = 0;
   #timer: ReturnType<typeof setTimeout> | null = null;
 
   constructor(books: Books, settings: () => Settings) {
@@ -61,23 +60,18 @@ export class Queue {
       this.#decide(waiter, 'withdrawn');
   }
 
-  /** Returns when the pause ends: an earlier one may outlast this. */
-  pauseUntil(time: number): number {
-    this.#pausedUntil = Math.max(this.#pausedUntil, time);
-    return this.#pausedUntil;
-  }
-
   advance(): void {
     const settings = this.#settings();
     const now = Date.now();
+    const pausedUntil = this.#books.queuePausedUntil();
     const held: HeldClaim[] = [];
     for (const reservation of this.#books.reservations()) {
       if (reservation.expiresAt > now) held.push(reservation);
-      else this.#books.charge(reservation, reservation.cost);
+      else this.#books.chargeAsLost(reservation);
     }
 
     for (const waiter of [...this.#waiters]) {
-      if (now < this.#pausedUntil || held.length >= settings.MAX_CONCURRENT_REQUESTS) break;
+      if (now < pausedUntil || held.length >= settings.MAX_CONCURRENT_REQUESTS) break;
       const { claim } = waiter;
       const todays = held.filter(({ day }) => day === dayOf(now));
       const own = todays.filter(({ visitor }) => visitor === claim.visitor);
@@ -94,7 +88,7 @@ export class Queue {
         this.#decide(waiter, 'granted');
       }
     }
-    this.#wakeAt([this.#pausedUntil, ...held.map(({ expiresAt }) => expiresAt)].filter((time) => time > now));
+    this.#wakeAt([pausedUntil, ...held.map(({ expiresAt }) => expiresAt)].filter((time) => time > now));
   }
 
   #decide(waiter: Waiter, decision: Decision): void {

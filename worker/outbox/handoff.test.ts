@@ -1,7 +1,17 @@
-import { runDurableObjectAlarm } from 'cloudflare:test';
+import { runDurableObjectAlarm, runInDurableObject } from 'cloudflare:test';
 import { describe, expect, test } from 'vitest';
+import { version } from '../../package.json';
 import { outbox } from '../objects.ts';
-import { call, eventually, follow, refusalOf, setVars, startChat } from '../testing/harness.ts';
+import {
+  call,
+  endpointTool,
+  eventually,
+  follow,
+  refusalOf,
+  serveLocally,
+  setVars,
+  startChat,
+} from '../testing/harness.ts';
 import { payloadFor } from './payload.ts';
 
 const contact = { email: 'visitor@example.com', question: 'Do you ship to Chile?' };
@@ -78,4 +88,52 @@ describe('a chat service', () => {
     expect(content).toMatch(/^```\n[^`]*h1[^`]*Newest\n```$/);
     expect(content.length).toBeLessThanOrEqual(2000);
   });
+});
+
+test('a form that is sent again does not count towards the three', async () => {
+  const { visitor } = await start();
+  for (const id of 'aaaabca')
+    expect((await visitor.call('POST', '/handoff', { ...contact, id })).status).toBe(202);
+});
+
+test.each([
+  [302, 'https://script.googleusercontent.com/macros/echo?key=1', true],
+  [303, '/thanks', true],
+  [302, 'https://accounts.google.com/ServiceLogin', false],
+  [302, 'hook/', false],
+  [301, 'https://elsewhere.test/hook', false],
+  [307, 'https://elsewhere.test/hook', false],
+])('a webhook that answers %i, to %s, has taken the notice: %s', async (status, Location, taken) => {
+  const { kimi, visitor } = await start({ status, headers: { Location } });
+  await visitor.call('POST', '/handoff', contact);
+  await eventually(() => kimi.hits('hook')).toHaveLength(1);
+  const stub = outbox(JSON.parse((await kimi.hits('hook'))[0].body).id);
+  const state = () => runInDurableObject(stub, (_, { storage }) => storage.kv.get('delivery-v1'));
+  await eventually(async () => {
+    const { notice, attempts } = await state();
+    return notice ? attempts > 0 && 'tried again' : 'taken';
+  }).toBe(taken ? 'taken' : 'tried again');
+});
+
+test('Discord is asked to wait until it has saved the message', async () => {
+  const { kimi, visitor } = await start({});
+  serveLocally({ 'https://discord.com': await kimi.endpoint('discord', {}) });
+  setVars({ HANDOFF_WEBHOOK_URL: 'https://discord.com/api/webhooks/1/x' });
+  await visitor.call('POST', '/handoff', contact);
+  await eventually(() => kimi.hits('discord')).toMatchObject([{ query: '?wait=true' }]);
+});
+
+test('the model, a tool and a webhook are all told who is calling', async () => {
+  const { kimi, visitor } = await start({});
+  setVars({ TOOLS: 'look', HTTP_TOOLS: endpointTool('look', await kimi.endpoint('look', {})) });
+  await kimi.script({ calls: [call('look')] });
+  await visitor.ask('Go');
+  await visitor.call('POST', '/handoff', contact);
+  setVars({ MOONSHOT_BASE_URL: await kimi.endpoint('model', { status: 401 }) });
+  await visitor.ask('Go');
+  for (const name of ['model', 'look', 'hook']) {
+    await eventually(() => kimi.hits(name)).toMatchObject([
+      { headers: { 'user-agent': `kimi-chat/${version}` } },
+    ]);
+  }
 });

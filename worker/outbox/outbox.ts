@@ -1,10 +1,12 @@
 import { DurableObject } from 'cloudflare:workers';
 import { type Env, readSettings } from '../config/settings.ts';
-import { log } from '../log.ts';
+import { log, logError } from '../log.ts';
+import { conversation, ledger } from '../objects.ts';
+import { fetchOut } from '../outbound.ts';
 import { retryAfterMs } from '../retry.ts';
 import { DAY_MS, HOUR_MS } from '../time.ts';
 import type { Notice } from './notice.ts';
-import { payloadFor } from './payload.ts';
+import { addressFor, payloadFor } from './payload.ts';
 
 const KEY = 'delivery-v1';
 const KEPT_MS = 3 * DAY_MS;
@@ -33,7 +35,9 @@ export class Outbox extends DurableObject<Env> {
 
     const response = await this.#send(notice);
     log('webhook', { type: notice.type, attempt: attempts + 1, status: response?.status });
-    if (response?.ok) return this.#save({ attempts, expiresAt }, expiresAt);
+    const delivered = response !== undefined && wasTaken(response);
+    this.ctx.waitUntil(tellOwner(notice, delivered, response?.status));
+    if (delivered) return this.#save({ attempts, expiresAt }, expiresAt);
     const asked = retryAfterMs(response?.headers.get('Retry-After') ?? null) ?? 0;
     const waitMs = Math.min(Math.max(asked, FIRST_WAIT_MS * 2 ** attempts), HOUR_MS);
     await this.#save({ ...delivery, attempts: attempts + 1 }, Date.now() + waitMs);
@@ -45,7 +49,7 @@ export class Outbox extends DurableObject<Env> {
     const url = notice.type === 'alert' ? settings.ALERT_WEBHOOK_URL : settings.HANDOFF_WEBHOOK_URL;
     if (!url) return;
     try {
-      const response = await fetch(url, {
+      const response = await fetchOut(addressFor(url), {
         method: 'POST',
         headers: { 'Content-Type': 'application/json', 'Idempotency-Key': notice.id },
         body: JSON.stringify(payloadFor(url, notice)),
@@ -62,5 +66,32 @@ export class Outbox extends DurableObject<Env> {
   #save(delivery: Delivery, wakeAt: number): Promise<void> {
     this.ctx.storage.kv.put(KEY, delivery);
     return this.ctx.storage.setAlarm(wakeAt);
+  }
+}
+
+/**
+ * A 303 says that the POST was handled, and Google Apps Script says the same with a 302. Any other
+ * redirect, such as to a sign-in page or to `https`, means that it was not.
+ */
+function wasTaken({ ok, status, headers, url }: Response): boolean {
+  if (ok || status === 303) return true;
+  const target = URL.parse(headers.get('Location') ?? '', url);
+  return status === 302 && target !== null && !isDetour(new URL(url), target);
+}
+
+/** The same address spelt another way, or a page that asks who we are. */
+function isDetour(from: URL, to: URL): boolean {
+  const place = ({ host, pathname }: URL) => host.replace(/^www\./, '') + pathname.replace(/\/$/, '');
+  return place(from) === place(to) || /log-?in|sign[-_]?in|auth/i.test(to.host + to.pathname);
+}
+
+/** For /admin and the status. Delivery does not depend on it. */
+async function tellOwner(notice: Notice, delivered: boolean, status: number | undefined): Promise<void> {
+  try {
+    await ledger().noteWebhook(notice.type, delivered ? undefined : { status });
+    if (delivered && notice.type === 'handoff')
+      await conversation(notice.conversationId).markDelivered(notice.id);
+  } catch (error) {
+    logError('webhook_report_failed', error);
   }
 }

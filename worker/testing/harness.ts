@@ -15,9 +15,14 @@ const ROOMY = {
 
 /** Sets vars until the test ends. */
 export function setVars(vars) {
-  const before = Object.fromEntries(Object.keys(vars).map((name) => [name, env[name]]));
+  const before = { ...env };
   Object.assign(env, vars);
-  onTestFinished(() => void Object.assign(env, before));
+  onTestFinished(() => {
+    for (const name of Object.keys(vars)) {
+      if (name in before) env[name] = before[name];
+      else delete env[name];
+    }
+  });
 }
 
 /** `vars` can be an async function of the account, for settings that hold its endpoints. */
@@ -113,6 +118,16 @@ export async function crash(stub) {
     await state.storage.sync();
     state.abort('restart');
   }).catch(() => {});
+}
+
+/** Lifts the queue's pause for a rate limit at once, and returns how long it had left. */
+export function endPause() {
+  return runInDurableObject(ledger(), (object, { storage }) => {
+    const leftMs = Math.max(0, (storage.kv.get('queue-paused-until') ?? 0) - Date.now());
+    storage.kv.delete('queue-paused-until');
+    object.abandon('nobody');
+    return leftMs;
+  });
 }
 
 export async function refusalOf(pending) {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { defineTool } from '../agent/tool.ts';
-import { contactFields, handOff } from '../outbox/handoff.ts';
+import { contactFields } from '../outbox/handoff.ts';
 
 export const contactOwner = defineTool({
   name: 'contact_owner',
@@ -10,15 +10,8 @@ export const contactOwner = defineTool({
   label: 'Send this chat to the team',
   parameters: z.object(contactFields),
   confirm: true,
-  async run(contact, { idempotencyKey, conversationId, user, messages, flag }) {
-    await handOff({
-      ...contact,
-      key: idempotencyKey,
-      conversationId,
-      userId: user?.id,
-      messages: messages(),
-    });
-    flag('handed_off');
+  async run(contact, { idempotencyKey, handOff }) {
+    await handOff({ ...contact, id: idempotencyKey });
     return 'Sent. The team has the question, the address and this conversation.';
   },
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { defineTool } from '../agent/tool.ts';
+import { byteLength } from '../bytes.ts';
 import type { Match } from '../knowledge/search/store.ts';
 import { siteIndex } from '../objects.ts';
 
@@ -36,7 +37,7 @@ export const searchSite = defineTool({
     const passages = matches.map(({ url, title, heading, text }) => ({ url, title, heading, text }));
     const result = { passages, note: finished ? undefined : NOTES.unfinished };
     // Whole passages go, since a result that is cut at the cap is no longer JSON.
-    while (new TextEncoder().encode(JSON.stringify(result)).length > MAX_RESULT_BYTES) passages.pop();
+    while (byteLength(JSON.stringify(result)) > MAX_RESULT_BYTES) passages.pop();
     context.cite(sourcesAmong(matches.slice(0, passages.length)));
     return result;
   },

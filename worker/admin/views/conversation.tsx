@@ -1,23 +1,34 @@
-import type { StoredEntry } from '../../conversation/store.ts';
-import { allFeedback, type PastTurn } from '../../conversation/turn/record.ts';
-import { counted, dollars, MARK_NAMES, moment } from './format.ts';
+import type { ActionOutcome } from '../../../shared/protocol.ts';
+import type { Inspection } from '../../conversation/conversation.ts';
+import type { Handoff, StoredEntry } from '../../conversation/store.ts';
+import type { Feedback, PastTurn } from '../../conversation/turn/record.ts';
+import { moment } from '../../time.ts';
+import { whyItFailed } from './cause-words.ts';
+import { counted, dollars, MARK_NAMES } from './format.ts';
 import { Action, Page } from './layout.tsx';
 import { Rounds } from './rounds.tsx';
 
-interface ConversationProps {
-  id: string;
-  turns: readonly PastTurn[];
-  entries: readonly StoredEntry[];
-}
+const OUTCOMES: Record<ActionOutcome, string> = {
+  done: 'Done',
+  declined: 'Declined',
+  failed: 'Failed',
+  unknown: 'Unknown: check whether it happened',
+};
 
-export function ConversationPage({ id, turns, entries }: ConversationProps) {
+export function ConversationPage({
+  id,
+  turns,
+  entries,
+  handoffs,
+  userId,
+  expiresAt = 0,
+}: Inspection & { id: string }) {
   const entriesByTurn = Map.groupBy(entries, ({ turn }) => turn);
   const cost = entries.reduce((sum, { notes }) => sum + (notes.costMicroUsd ?? 0), 0);
-  const { ownerId, expiresAt = 0 } = turns.at(-1) ?? {};
   const facts = [
     counted(turns.length, 'turn'),
     dollars(cost),
-    ownerId && `signed in as ${ownerId}`,
+    userId && `signed in as ${userId}`,
     `kept until ${moment(expiresAt)}`,
   ];
 
@@ -34,6 +45,9 @@ export function ConversationPage({ id, turns, entries }: ConversationProps) {
         </details>
       </div>
       <p class="muted">{facts.filter(Boolean).join(' · ')}</p>
+      {handoffs.map((handoff) => (
+        <HandoffCard {...handoff} />
+      ))}
       {turns.map((turn) => (
         <Turn turn={turn} entries={entriesByTurn.get(turn.number) ?? []} />
       ))}
@@ -41,8 +55,38 @@ export function ConversationPage({ id, turns, entries }: ConversationProps) {
   );
 }
 
+function HandoffCard({ id, email, question, sentAt, deliveredAt }: Handoff) {
+  return (
+    <section class="card">
+      <div class="spread">
+        <h2>Message for you</h2>
+        <span class="muted">{moment(sentAt)}</span>
+      </div>
+      <p class="question" dir="auto">
+        {question}
+      </p>
+      <p class="tags">
+        <a href={`mailto:${encodeURIComponent(email).replace('%40', '@')}`}>{email}</a>
+        {deliveredAt ? (
+          <span class="tag good">Delivered to your webhook</span>
+        ) : (
+          <span class="tag">Not delivered to your webhook</span>
+        )}
+      </p>
+      <p class="muted">{id}</p>
+    </section>
+  );
+}
+
 function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries: StoredEntry[] }) {
-  const { number, askedAt, status, error, handedOff } = turn;
+  const { number, askedAt, status, handedOff, feedback, earlierFeedback = [] } = turn;
+  const failure = whyItFailed(turn);
+  const lastReplaced = rest.findLast(({ aside }) => aside === 'replaced')?.seq;
+  const feedbackOn = (round: StoredEntry[]) =>
+    earlierFeedback
+      .filter(({ lastSeq = lastReplaced }) => round.some(({ seq }) => seq === lastSeq))
+      .map((earlier) => <Rating {...earlier} />);
+
   return (
     <section class="card">
       <div class="spread">
@@ -52,21 +96,34 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
       <p class="question" dir="auto">
         {question?.shown}
       </p>
-      <Rounds entries={rest} />
-      <p class="tags">
-        {status !== 'done' && <span class="tag">{error ? `Failed: ${error.code}` : status}</span>}
-        {handedOff && <span class="tag">{MARK_NAMES.handed_off}</span>}
-        {allFeedback(turn).map(({ rating, comment }) => (
-          <>
-            {rating === 'up' ? (
-              <span class="tag good">Thumbs up</span>
-            ) : (
-              <span class="tag">{MARK_NAMES.thumbs_down}</span>
-            )}
-            {comment && <q dir="auto">{comment}</q>}
-          </>
+      <Rounds entries={rest} under={feedbackOn} />
+      {rest
+        .flatMap(({ notes }) => notes.action ?? [])
+        .map(({ summary, outcome }) => (
+          <p class="tags">
+            <span class={outcome === 'done' ? 'tag good' : 'tag'}>{OUTCOMES[outcome]}</span>
+            <span dir="auto">{summary.replaceAll('\n', ' · ')}</span>
+          </p>
         ))}
+      {failure && <p class="warning">Failed. {failure}</p>}
+      <p class="tags">
+        {status !== 'done' && !failure && <span class="tag">{status}</span>}
+        {handedOff && <span class="tag">{MARK_NAMES.handed_off}</span>}
       </p>
+      {feedback && <Rating {...feedback} />}
     </section>
+  );
+}
+
+function Rating({ rating, comment }: Feedback) {
+  return (
+    <p class="tags">
+      {rating === 'up' ? (
+        <span class="tag good">Thumbs up</span>
+      ) : (
+        <span class="tag">{MARK_NAMES.thumbs_down}</span>
+      )}
+      {comment && <q dir="auto">{comment}</q>}
+    </p>
   );
 }

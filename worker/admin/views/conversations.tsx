@@ -1,7 +1,8 @@
 import type { Mark } from '../../conversation/listing.ts';
+import { moment } from '../../time.ts';
 import { MAX_EXPORTED } from '../export.ts';
 import type { Listed, ListQuery } from '../list.ts';
-import { counted, dollars, MARK_NAMES, moment } from './format.ts';
+import { counted, dollars, MARK_NAMES } from './format.ts';
 import { Page } from './layout.tsx';
 
 const LIST = '/admin/conversations';
@@ -66,7 +67,7 @@ export function ConversationRows({ conversations }: { conversations: Listed[] })
   if (conversations.length === 0) return <p class="muted">No conversations here.</p>;
   return (
     <ul class="rows">
-      {conversations.map(({ id, title, marks, turns, costMicroUsd, startedAt }) => (
+      {conversations.map(({ id, title, marks, complaints, turns, costMicroUsd, startedAt }) => (
         <li>
           <a href={`${LIST}/${id}`} dir="auto">
             {title}
@@ -77,6 +78,14 @@ export function ConversationRows({ conversations }: { conversations: Listed[] })
           <span class="muted">
             {[counted(turns, 'turn'), dollars(costMicroUsd), moment(startedAt)].join(' · ')}
           </span>
+          {complaints.map(({ answer, comment }) => (
+            <p class="complaint">
+              <span class="muted" dir="auto">
+                {answer}
+              </span>
+              {comment && <q dir="auto">{comment}</q>}
+            </p>
+          ))}
         </li>
       ))}
     </ul>

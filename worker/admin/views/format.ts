@@ -4,6 +4,7 @@ import { MICRO_USD } from '../../ledger/cost.ts';
 export const MARK_NAMES: Record<Mark, string> = {
   thumbs_down: 'Thumbs down',
   failed: 'Failed',
+  tool_failed: 'A tool failed',
   handed_off: 'Handed off',
   nothing_found: 'Search found nothing',
 };
@@ -15,8 +16,4 @@ export function dollars(microUsd: number): string {
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-export function moment(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 }

@@ -1,25 +1,30 @@
 import type { Settings } from '../../config/settings.ts';
-import { FAILURE_WORDS } from '../../kimi/failure-words.ts';
+import type { Status } from '../../http/status.ts';
+import { FAILURE_ADVICE, inWords } from '../../kimi/failure-words.ts';
 import type { SiteStatus } from '../../knowledge/site-index.ts';
 import { MICRO_USD } from '../../ledger/cost.ts';
 import type { LedgerReport } from '../../ledger/ledger.ts';
+import { moment } from '../../time.ts';
 import type { Listed } from '../list.ts';
+import { Attention } from './attention.tsx';
 import { Chart } from './chart.tsx';
 import { ConversationRows } from './conversations.tsx';
-import { counted, dollars, moment } from './format.ts';
+import { counted, dollars } from './format.ts';
 import { Action, Page } from './layout.tsx';
 
 interface OverviewProps {
   days: string[];
   started: Map<string, number>;
   report: LedgerReport;
-  crawl?: SiteStatus;
+  status: Status;
   recent: Listed[];
   settings: Settings;
 }
 
-export function OverviewPage({ days, started, report, crawl, recent, settings }: OverviewProps) {
+export function OverviewPage({ days, started, report, status, recent, settings }: OverviewProps) {
   const { paused, lastFailure } = report;
+  const { serving, lacksSite, crawl } = status;
+  const isOpen = serving && !lacksSite;
   const totals = days.map((day) => report.days.find((known) => known.day === day));
   const budget = settings.DAILY_BUDGET_USD * MICRO_USD;
   const cacheShares = totals.map((day) => (day?.promptTokens ? day.cachedTokens / day.promptTokens : 0));
@@ -28,13 +33,16 @@ export function OverviewPage({ days, started, report, crawl, recent, settings }:
     <Page title="Overview" section="Overview">
       <div class="heading">
         <h1>Overview</h1>
-        <span class={paused ? 'tag' : 'tag good'}>{paused ? 'Paused' : 'Open to visitors'}</span>
+        <span class={isOpen ? 'tag good' : 'tag'}>
+          {isOpen ? 'Open to visitors' : paused ? 'Paused' : 'Closed to visitors'}
+        </span>
         {paused ? (
           <Action path="/admin/resume" label="Resume the chat" kind="primary" />
         ) : (
           <Action path="/admin/pause" label="Pause the chat" />
         )}
       </div>
+      <Attention title="Needs your attention" status={status} />
       <div class="grid">
         <Chart
           title="Conversations"
@@ -49,6 +57,7 @@ export function OverviewPage({ days, started, report, crawl, recent, settings }:
           format={dollars}
           limit={budget}
           note={`of ${dollars(budget)} today`}
+          parts={{ values: totals.map((day) => day?.estimated ?? 0), name: 'estimated', rest: 'reported' }}
         />
         <Chart
           title="Cache hits"
@@ -67,16 +76,13 @@ export function OverviewPage({ days, started, report, crawl, recent, settings }:
       <div class="grid">
         <section class="card">
           <h2>Last provider error</h2>
-          <p>{lastFailure ? FAILURE_WORDS[lastFailure.failure] : 'None so far.'}</p>
+          <p>{lastFailure ? inWords(FAILURE_ADVICE[lastFailure.failure]) : 'None so far.'}</p>
           {lastFailure && <p class="muted">{moment(lastFailure.at)}</p>}
         </section>
         <section class="card">
           <h2>Site search</h2>
-          {crawl ? (
-            <Crawl {...crawl} />
-          ) : (
-            <p>Off. Set SITE_URL, and the assistant answers from your pages.</p>
-          )}
+          {crawl && <Crawl {...crawl} />}
+          {!settings.SITE_URL && <p>Off. Set SITE_URL, and the assistant answers from your pages.</p>}
         </section>
       </div>
       <section class="card">
@@ -90,14 +96,13 @@ export function OverviewPage({ days, started, report, crawl, recent, settings }:
   );
 }
 
-function Crawl({ state, pages, queued, finishedAt, problem }: SiteStatus) {
+function Crawl({ state, pages, queued, finishedAt }: SiteStatus) {
   return (
     <>
       <p>
         {counted(pages, 'page')} indexed.{' '}
         {state === 'crawling' && (queued ? `Crawling, with ${queued} to go.` : 'Crawling now.')}
       </p>
-      {problem && <p class="warning">{problem}</p>}
       <div class="spread">
         <p class="muted">
           {finishedAt ? `Last crawled ${moment(finishedAt)}` : 'No crawl has finished yet.'}

@@ -1,10 +1,17 @@
+import type { Child } from 'hono/jsx';
 import type { Notes } from '../../agent/history.ts';
 import type { StoredEntry } from '../../conversation/store.ts';
 import { callsOf, textOf } from '../../kimi/messages.ts';
 import { dollars } from './format.ts';
 
+interface RoundsProps {
+  entries: StoredEntry[];
+  /** What to show under a round. */
+  under(round: StoredEntry[]): Child;
+}
+
 /** A turn's replies, each with the results that followed it. */
-export function Rounds({ entries }: { entries: StoredEntry[] }) {
+export function Rounds({ entries, under }: RoundsProps) {
   const rounds: StoredEntry[][] = [];
   for (const entry of entries) {
     if (entry.role === 'assistant') rounds.push([]);
@@ -12,9 +19,12 @@ export function Rounds({ entries }: { entries: StoredEntry[] }) {
   }
   return (
     <>
-      {rounds.map(
-        ([reply, ...results], n) => reply && <Round number={n + 1} reply={reply} results={results} />,
-      )}
+      {rounds.map((round, n) => (
+        <>
+          {round[0] && <Round number={n + 1} reply={round[0]} results={round.slice(1)} />}
+          {under(round)}
+        </>
+      ))}
     </>
   );
 }
@@ -40,7 +50,9 @@ function Round({ number, reply, results }: { number: number; reply: StoredEntry;
       {callsOf(message).map(({ function: call }, position) => (
         <details>
           <summary>
-            <code>{`${call.name} ${call.arguments}`}</code>
+            <code>{`${call.name} ${call.arguments}`}</code>{' '}
+            {results[position]?.notes.flags?.includes('tool_failed') && <span class="tag">Failed</span>}
+            {results[position]?.notes.substitute && <span class="tag">Withheld from the model</span>}
           </summary>
           <pre>{results[position] ? JSON.parse(results[position].json).content : 'No result.'}</pre>
         </details>
@@ -56,7 +68,7 @@ function factsOf({ choice, usage, costMicroUsd = 0, durationMs = 0 }: Notes): st
     usage
       ? `${usage.prompt} tokens in (${usage.cached} cached), ${usage.completion} out`
       : 'no usage reported',
-    dollars(costMicroUsd),
+    usage ? dollars(costMicroUsd) : `${dollars(costMicroUsd)} estimated`,
     `${(durationMs / 1000).toFixed(1)} s`,
   ];
   return facts.join(' · ');

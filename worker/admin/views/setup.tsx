@@ -1,32 +1,42 @@
-import { describe, type Problem, secretCommand } from '../../config/problem.ts';
-import type { Setup } from '../../setup.ts';
+import type { Settings } from '../../config/settings.ts';
+import type { Status } from '../../http/status.ts';
+import { Advice, type AdviceProps, Attention } from './attention.tsx';
+import { counted } from './format.ts';
 import { Page } from './layout.tsx';
 
-const NO_SITE =
-  'No site may show the chat yet. Put its address in SITE_URL or ALLOWED_ORIGINS in wrangler.toml, and deploy again.';
-
 /** Anyone can open it, so it says what is missing and never what a setting holds. */
-export function SetupPage({ origin, setup: { settings, problems } }: { origin: string; setup: Setup }) {
-  const hasSite = settings.SITE_URL || settings.ALLOWED_ORIGINS.length > 0;
-  const toDo = [...problems.map(adviceFor), ...(hasSite ? [] : [{ text: NO_SITE }])];
-  const extras: [name: string, isOn: unknown, advice: AdviceProps][] = [
-    ['Answers from your pages', settings.SITE_URL, { text: 'Set SITE_URL in wrangler.toml' }],
-    ['Admin pages and feedback', settings.ADMIN_TOKEN, { secret: 'ADMIN_TOKEN' }],
-    ['A way to a person', settings.HANDOFF_WEBHOOK_URL, { secret: 'HANDOFF_WEBHOOK_URL' }],
-    ['Alerts', settings.ALERT_WEBHOOK_URL, { secret: 'ALERT_WEBHOOK_URL' }],
+export function SetupPage({
+  origin,
+  settings,
+  status,
+}: {
+  origin: string;
+  settings: Settings;
+  status: Status;
+}) {
+  const isFailing = (name: keyof Settings) => status.problems.some(({ setting }) => setting === name);
+  const extras: [name: string, setting: keyof Settings, advice: AdviceProps][] = [
+    ['Answers from your pages', 'SITE_URL', { text: 'Set SITE_URL in wrangler.toml' }],
+    ['Admin pages and feedback', 'ADMIN_TOKEN', { secret: 'ADMIN_TOKEN' }],
+    ['A way to a person', 'HANDOFF_WEBHOOK_URL', { secret: 'HANDOFF_WEBHOOK_URL' }],
+    ['Alerts', 'ALERT_WEBHOOK_URL', { secret: 'ALERT_WEBHOOK_URL' }],
   ];
+
+  function stateOf(setting: keyof Settings) {
+    if (isFailing(setting)) return <span class="tag">Needs attention</span>;
+    if (setting !== 'SITE_URL') return <span class="tag good">On</span>;
+    const pages = status.crawl?.pages;
+    return pages ? (
+      <span class="tag good">On, {counted(pages, 'page')}</span>
+    ) : (
+      <span class="tag">Reading your site</span>
+    );
+  }
 
   return (
     <Page title="Set-up" narrow>
-      <h1>{toDo.length > 0 ? 'Almost there' : 'Your chat is ready'}</h1>
-      {toDo.length > 0 && (
-        <section class="card">
-          <h2>Still to configure</h2>
-          {toDo.map((advice) => (
-            <Advice {...advice} class="warning" />
-          ))}
-        </section>
-      )}
+      <h1>{headingFor(status)}</h1>
+      <Attention title="Needs your attention" status={status} />
       <section class="card">
         <h2>Add this tag to your site</h2>
         <pre class="copyable">{`<script src="${origin}/widget.js" data-title="Ask us" async></script>`}</pre>
@@ -34,10 +44,10 @@ export function SetupPage({ origin, setup: { settings, problems } }: { origin: s
       </section>
       <section class="card">
         <h2>Optional</h2>
-        {extras.map(([name, isOn, advice]) => (
+        {extras.map(([name, setting, advice]) => (
           <div class="extra">
             <h3>{name}</h3>
-            {isOn ? <span class="tag good">On</span> : <Advice {...advice} class="muted" />}
+            {settings[setting] ? stateOf(setting) : <Advice {...advice} class="muted" />}
           </div>
         ))}
         {settings.ADMIN_TOKEN && <a href="/admin">Open the admin pages</a>}
@@ -47,26 +57,7 @@ export function SetupPage({ origin, setup: { settings, problems } }: { origin: s
   );
 }
 
-interface AdviceProps {
-  text?: string;
-  /** Shown as the command that sets it. */
-  secret?: string;
-}
-
-function adviceFor(problem: Problem): AdviceProps {
-  const { secret } = problem;
-  return { text: describe(secret ? { ...problem, fix: '' } : problem), secret };
-}
-
-function Advice({ text, secret, class: className }: AdviceProps & { class: string }) {
-  return (
-    <p class={className}>
-      {text}
-      {secret && (
-        <>
-          {text && ' '}Run: <code class="copyable">{secretCommand(secret)}</code>
-        </>
-      )}
-    </p>
-  );
+function headingFor({ serving, lacksSite }: Status): string {
+  if (!serving) return 'Your chat is not answering';
+  return lacksSite ? 'Almost there' : 'Your chat is ready';
 }

@@ -1,18 +1,20 @@
-import type { Message } from '../../../shared/protocol.ts';
+import type { HandoffRequest, Message } from '../../../shared/protocol.ts';
+import { errorFor } from '../../agent/cause.ts';
 import type { NewEntry } from '../../agent/history.ts';
 import { MAX_TURN_MS } from '../../agent/limits.ts';
-import { replacedEntries } from '../../agent/repair.ts';
+import { STOPPED_FIRST } from '../../agent/result.ts';
 import { closeRound } from '../../agent/round.ts';
 import type { TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
 import { abandon } from '../../ledger/client.ts';
 import type { Setup } from '../../setup.ts';
-import { DAY_MS, HOUR_MS } from '../../time.ts';
-import type { Store } from '../store.ts';
+import { HOUR_MS } from '../../time.ts';
+import { expiryFor, type Store } from '../store.ts';
 import { endEventOf, sourcesIn, visibleMessages } from '../view.ts';
 import { type EventStream, finishedStream } from './feed.ts';
 import { LiveTurn } from './live-turn.ts';
-import { allFeedback, type Caller, type TurnRecord, type Work } from './record.ts';
+import type { Caller, TurnRecord, Work } from './record.ts';
+import { beginReplacing, endReplacing } from './replacement.ts';
 
 const RECOVERY_CHECK_MS = 10_000;
 const MAX_RESUMES = 2;
@@ -20,7 +22,7 @@ const CONFIRMATION_MS = HOUR_MS;
 
 /** What the model reads about a call that a turn's ending left unrun. */
 const NOT_RUN = {
-  ended: 'Not run: the turn was stopped first.',
+  ended: STOPPED_FIRST,
   declined: 'Not run: the visitor declined, and went on without approving it.',
   lapsed: 'Not run: the request lapsed, because the visitor did not approve it within an hour.',
 };
@@ -30,6 +32,7 @@ interface ObjectParts {
   env: Env;
   store: Store;
   setup(): Setup;
+  handOff(caller: Caller, request: HandoffRequest): Promise<void>;
   onTurnEnd(): void;
 }
 
@@ -53,18 +56,8 @@ export class Lifecycle {
   }
 
   retry(caller: Caller, earlier: TurnRecord): TurnRecord {
-    const { number, questionId, askedAt, handedOff } = earlier;
-    const unfinished = this.#store.entries.filter(
-      (entry) => entry.turn === number && entry.aside && entry.shown,
-    );
-    this.#store.setAside([...replacedEntries(this.#store.history(), number), ...unfinished], 'replaced');
-    const turn = this.#begin(caller, {
-      number,
-      questionId,
-      askedAt,
-      handedOff,
-      earlierFeedback: allFeedback(earlier),
-    });
+    const { kept, fallback } = beginReplacing(this.#store, earlier);
+    const turn = this.#begin(caller, kept, fallback);
     this.#run(turn);
     return turn;
   }
@@ -72,15 +65,21 @@ export class Lifecycle {
   confirm(caller: Caller, turn: TurnRecord, approved: boolean): void {
     const { work } = turn;
     if (!work?.waiting) return;
-    work.progress.calls[work.waiting.callKey] = { approved };
+    work.progress.calls[work.waiting.callKey] = { approved, summary: work.waiting.summary };
     work.deadline += Date.now() - work.waiting.since;
     turn.confirmed = [...(turn.confirmed ?? []), work.waiting.id];
     work.waiting = undefined;
     work.caller = caller;
-    turn.ownerId ??= caller.user?.id;
+    turn.userId ??= caller.user?.id;
     turn.status = 'running';
     this.#store.saveTurn(turn);
     this.#run(turn);
+  }
+
+  /** For when the model cannot be asked: the turn ends here. */
+  declineAndStop(turn: TurnRecord, confirmationId: string): void {
+    turn.confirmed = [...(turn.confirmed ?? []), confirmationId];
+    this.#end(turn, { status: 'stopped' }, NOT_RUN.declined);
   }
 
   /** Ends a running or waiting turn, and resolves once that is stored. */
@@ -103,14 +102,15 @@ export class Lifecycle {
 
   setAlarm(): void {
     const turn = this.#store.lastTurn;
-    if (!turn) return;
-    const waiting = turn.work?.waiting;
+    const { expiresAt } = this.#store;
+    if (!expiresAt) return;
+    const waiting = turn?.work?.waiting;
     const idleUntil = Math.min(
-      turn.expiresAt,
+      expiresAt,
       waiting ? waiting.since + CONFIRMATION_MS : Number.POSITIVE_INFINITY,
     );
     void this.#parts.ctx.storage.setAlarm(
-      turn.status === 'running' ? Date.now() + RECOVERY_CHECK_MS : idleUntil,
+      turn?.status === 'running' ? Date.now() + RECOVERY_CHECK_MS : idleUntil,
     );
   }
 
@@ -129,16 +129,17 @@ export class Lifecycle {
 
   #begin(
     caller: Caller,
-    question: Pick<TurnRecord, 'number' | 'questionId' | 'askedAt' | 'handedOff' | 'earlierFeedback'>,
+    question: Omit<TurnRecord, 'answerId' | 'expiresAt' | 'status'>,
+    fallback?: Work['fallback'],
   ): TurnRecord {
     const progress = { fetches: 0, retries: 0, calls: {} };
     const turn: TurnRecord = {
       ...question,
       answerId: crypto.randomUUID(),
-      expiresAt: this.#expiry(),
-      ownerId: caller.user?.id,
+      expiresAt: expiryFor(this.#parts.setup().settings),
+      userId: caller.user?.id,
       status: 'running',
-      work: { caller, progress, deadline: Date.now() + MAX_TURN_MS, resumes: 0 },
+      work: { caller, progress, deadline: Date.now() + MAX_TURN_MS, resumes: 0, fallback },
     };
     this.#store.saveTurn(turn);
     return turn;
@@ -151,19 +152,21 @@ export class Lifecycle {
     this.#store.saveTurn(turn);
     await abandon(work.caller.conversationId);
     if (work.resumes <= MAX_RESUMES && Date.now() < work.deadline) this.#run(turn);
-    else this.#end(turn, { status: 'failed', error: { code: 'internal', retryable: true } }, NOT_RUN.ended);
+    else this.#end(turn, { status: 'failed', cause: 'restarts' }, NOT_RUN.ended);
   }
 
   #run(turn: TurnRecord): void {
-    const { ctx, env, store, setup } = this.#parts;
+    const { ctx, env, store, setup, handOff } = this.#parts;
     if (!turn.work) return;
-    const live = new LiveTurn(turn, turn.work, { storage: ctx.storage, store, env, setup: setup() });
+    const live = new LiveTurn(turn, turn.work, { storage: ctx.storage, store, env, setup: setup(), handOff });
     const ended = live.run().then((result) => {
       this.#running = undefined;
       try {
         this.#end(turn, result, NOT_RUN.ended);
       } finally {
-        live.feed.end(endEventOf(store, turn));
+        // The last event of a failure carries no answer, so what the ending did to the answer comes first.
+        if (turn.error) live.feed.publish({ type: 'snapshot', messages: this.messages() });
+        live.feed.end(endEventOf(store, turn.error ? turn : (store.lastTurn ?? turn)));
       }
     });
     this.#running = { live, ended };
@@ -182,21 +185,21 @@ export class Lifecycle {
         since: Date.now(),
       };
     } else {
+      const { waiting } = work;
+      if (waiting) work.progress.calls[waiting.callKey] = { approved: false, summary: waiting.summary };
       const history = () => this.#store.history();
       const append = (entries: NewEntry[]) => this.#store.append(number, entries);
       closeRound({ number, progress: work.progress, history, append }, whyNotRun);
-      turn.work = undefined;
       turn.sources = sourcesIn(history(), number);
+      turn.work = undefined;
     }
     turn.status = result.status;
     if (result.status === 'done' && result.truncated) turn.truncated = true;
-    if (result.status === 'failed') turn.error = result.error;
-    this.#store.saveTurn(turn);
+    if (result.status === 'failed')
+      Object.assign(turn, { cause: result.cause, error: errorFor(result.cause) });
+    const fallback = result.status === 'waiting' ? undefined : work.fallback;
+    this.#store.saveTurn(fallback ? endReplacing(this.#store, turn, fallback) : turn);
     this.setAlarm();
     this.#parts.onTurnEnd();
-  }
-
-  #expiry(): number {
-    return Date.now() + this.#parts.setup().settings.RETENTION_DAYS * DAY_MS;
   }
 }

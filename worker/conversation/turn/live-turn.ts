@@ -1,23 +1,28 @@
-import type { Activity, StreamEvent } from '../../../shared/protocol.ts';
-import type { AsideReason, Entry, NewEntry } from '../../agent/history.ts';
+import type { Activity, HandoffRequest, StreamEvent } from '../../../shared/protocol.ts';
+import type { AsideReason, Entry, NewEntry, Substitute } from '../../agent/history.ts';
 import { runTurn } from '../../agent/loop.ts';
-import { UNAVAILABLE } from '../../agent/record-step.ts';
+import type { PromptSize } from '../../agent/prompt.ts';
 import type { Turn, TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
 import { failureOf } from '../../kimi/stream.ts';
 import { reserve } from '../../ledger/client.ts';
 import { logError } from '../../log.ts';
 import type { Setup } from '../../setup.ts';
+import { startWatchdog, type Watchdog } from '../../watchdog.ts';
 import type { Store } from '../store.ts';
 import { ROUND_SEPARATOR, visibleAnswer, visibleMessages } from '../view.ts';
 import { type EventStream, Feed } from './feed.ts';
-import type { TurnRecord, Work } from './record.ts';
+import type { Caller, TurnRecord, Work } from './record.ts';
+
+/** After this long without a word from the model, the visitor is told. */
+const DELAYED_AFTER_MS = 15_000;
 
 interface TurnParts {
   storage: DurableObjectStorage;
   store: Store;
   setup: Setup;
   env: Env;
+  handOff(caller: Caller, request: HandoffRequest): Promise<void>;
 }
 
 /** A turn while it runs in memory. It joins the agent's loop to the store, the Ledger and the feed. */
@@ -28,6 +33,7 @@ export class LiveTurn implements Turn {
   readonly #work: Work;
   readonly #parts: TurnParts;
   #activity: Activity | undefined;
+  #silence: Watchdog | undefined;
   /** The text of the reply that is arriving. It is stored once, with the reply. */
   #draft = '';
   #leadingSpace = '';
@@ -51,24 +57,36 @@ export class LiveTurn implements Turn {
     this.progress = work.progress;
     this.visitor = visitor;
     this.followsFlaggedTurn = store.turns.at(-2)?.error?.code === 'content_filtered';
-    this.scope = { env, user, conversationId, messages: () => visibleMessages(store) };
+    this.scope = {
+      env,
+      user,
+      conversationId,
+      messages: () => visibleMessages(store),
+      handOff: (request: HandoffRequest) => parts.handOff(work.caller, request),
+    };
   }
 
   /** Never throws. */
   async run(): Promise<TurnResult> {
     const { agent, problems } = this.#parts.setup;
-    if (problems.length > 0) return { status: 'failed', error: { code: 'misconfigured', retryable: true } };
+    if (problems.length > 0) return { status: 'failed', cause: 'wrong_settings' };
     const outOfTime = new Error('The turn ran out of time.');
     const timer = setTimeout(() => this.#controller.abort(outOfTime), this.#work.deadline - Date.now());
+    const patienceMs = Math.min(DELAYED_AFTER_MS, agent.connection.idleTimeoutMs / 2);
+    this.#silence = startWatchdog(
+      patienceMs,
+      () => this.#awaitsModel && this.#announce({ state: 'delayed' }),
+    );
     try {
       const result = await runTurn(agent, this);
       const timedOut = result.status === 'stopped' && this.signal.reason === outOfTime;
-      return timedOut ? { status: 'failed', error: UNAVAILABLE } : result;
+      return timedOut ? { status: 'failed', cause: 'out_of_time' } : result;
     } catch (error) {
       logError('turn_crashed', error);
-      return { status: 'failed', error: { code: 'internal', retryable: true } };
+      return { status: 'failed', cause: 'crash' };
     } finally {
       clearTimeout(timer);
+      this.#silence.stop();
     }
   }
 
@@ -77,8 +95,7 @@ export class LiveTurn implements Turn {
   }
 
   watch(): EventStream {
-    const status: StreamEvent[] = this.#activity ? [{ type: 'status', ...this.#activity }] : [];
-    return this.feed.open([this.#snapshot(), ...status]);
+    return this.feed.open(this.#catchUpEvents());
   }
 
   messages() {
@@ -98,14 +115,20 @@ export class LiveTurn implements Turn {
     const withdrawn = this.#draft !== '' && !entries.some(({ shown }) => shown);
     this.#draft = '';
     this.#leadingSpace = '';
-    if (withdrawn) this.feed.publish(this.#snapshot());
+    if (withdrawn || entries.some(({ notes }) => notes.action)) this.#showAll();
     // Until the next request starts, a visitor should not be left looking at nothing.
     if (entries.some(({ aside }) => aside)) this.showActivity({ state: 'thinking' });
   }
 
-  setAside(entries: Entry[], reason: AsideReason): void {
-    this.#parts.store.setAside(entries, reason);
-    this.feed.publish(this.#snapshot());
+  setAside(entries: Entry[], reason: AsideReason, substitutes?: Map<number, Substitute>): void {
+    // The filter has passed all that led to the answer that Retry is replacing, which may yet come back.
+    const passed = reason === 'filtered' ? (this.#work.fallback?.lastSeq ?? 0) : 0;
+    this.#parts.store.setAside(
+      entries.filter(({ seq }) => seq > passed),
+      reason,
+      substitutes,
+    );
+    this.#showAll();
   }
 
   checkpoint(): Promise<void> {
@@ -113,12 +136,12 @@ export class LiveTurn implements Turn {
     return this.#parts.storage.sync();
   }
 
-  reserve(promptTokens: number) {
+  reserve(size: PromptSize) {
     let deciding = true;
     const reservation = reserve(this.#parts.setup.settings, {
       conversation: this.scope.conversationId,
       visitor: this.visitor,
-      promptTokens,
+      size,
       urgent: this.progress.fetches > 0 || this.#work.resumes > 0,
       signal: this.signal,
       // The Ledger's call can arrive after its answer.
@@ -130,13 +153,20 @@ export class LiveTurn implements Turn {
   }
 
   showActivity(activity: Activity): void {
-    if (JSON.stringify(activity) === JSON.stringify(this.#activity)) return;
-    this.#activity = activity;
-    this.feed.publish({ type: 'status', ...activity });
+    // Asking again does not end a silence: only the model can.
+    if (activity.state === 'thinking' && this.#activity?.state === 'delayed') return;
+    if (!this.#awaitsModel) this.#silence?.reset();
+    this.#announce(activity);
+  }
+
+  noteSignOfLife(): void {
+    this.#silence?.reset();
+    if (this.#activity?.state === 'delayed') this.#announce({ state: 'thinking' });
   }
 
   showText(delta: string): void {
     if (this.#draft) {
+      this.#activity = undefined;
       this.#draft += delta;
       this.feed.text(delta);
     } else if (delta.trim()) {
@@ -150,7 +180,22 @@ export class LiveTurn implements Turn {
     }
   }
 
-  #snapshot(): StreamEvent {
-    return { type: 'snapshot', messages: this.messages() };
+  get #awaitsModel(): boolean {
+    return this.#activity?.state !== 'queued' && this.#activity?.state !== 'tool';
+  }
+
+  #announce(activity: Activity): void {
+    if (JSON.stringify(activity) === JSON.stringify(this.#activity)) return;
+    this.#activity = activity;
+    this.feed.publish({ type: 'status', ...activity });
+  }
+
+  #showAll(): void {
+    for (const event of this.#catchUpEvents()) this.feed.publish(event);
+  }
+
+  #catchUpEvents(): StreamEvent[] {
+    const status: StreamEvent[] = this.#activity ? [{ type: 'status', ...this.#activity }] : [];
+    return [{ type: 'snapshot', messages: this.messages() }, ...status];
   }
 }

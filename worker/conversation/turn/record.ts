@@ -1,5 +1,6 @@
 import type { AnswerError } from '../../../shared/errors.ts';
 import type { Confirmation, MessageStatus, Rating, Source } from '../../../shared/protocol.ts';
+import type { Cause } from '../../agent/cause.ts';
 import type { User } from '../../agent/tool.ts';
 import type { Progress } from '../../agent/turn.ts';
 
@@ -20,28 +21,37 @@ export interface TurnRecord {
   /** The conversation is erased at its last turn's deadline. */
   expiresAt: number;
   /** The signed-in visitor to whom the conversation belongs from this turn on. */
-  ownerId?: string;
+  userId?: string;
   status: MessageStatus;
   sources?: Source[];
   truncated?: boolean;
   error?: AnswerError;
+  cause?: Cause;
   feedback?: Feedback;
   /** On the answers that Retry replaced. A poor rating is the usual reason for one. */
-  earlierFeedback?: Feedback[];
+  earlierFeedback?: EarlierFeedback[];
+  /** The answers that Retry replaced, so that the same Retry sent again is known as one. */
+  replacedIds?: string[];
   /** The confirmations that were answered, so that a second click is known as one. */
   confirmed?: string[];
-  /** The visitor sent the contact form after this turn. */
+  /** The visitor sent the contact form after this turn. Only release 0.1 wrote it, and kept no more of the form. */
   handedOff?: boolean;
   /** Only while the turn is running or waiting. */
   work?: Work;
 }
 
-interface Feedback {
+export interface Feedback {
   rating: Rating;
   comment?: string;
 }
 
-export function allFeedback({ earlierFeedback = [], feedback }: Partial<TurnRecord>): Feedback[] {
+interface EarlierFeedback extends Feedback {
+  /** The start of the answer that it was about, and that answer's last entry. Release 0.1 kept neither. */
+  answer?: string;
+  lastSeq?: number;
+}
+
+export function allFeedback({ earlierFeedback = [], feedback }: PastTurn): EarlierFeedback[] {
   return feedback ? [...earlierFeedback, feedback] : earlierFeedback;
 }
 
@@ -53,4 +63,6 @@ export interface Work {
   deadline: number;
   resumes: number;
   waiting?: Confirmation & { callKey: string; since: number };
+  /** The answer that Retry is replacing. Its entries are hidden, and come back if no new answer comes. */
+  fallback?: { turn: PastTurn; hidden: number[]; lastSeq: number };
 }

@@ -1,6 +1,5 @@
+import { fetchOut } from '../../outbound.ts';
 import { retryAfterMs } from '../../retry.ts';
-
-import { CRAWLER_NAME } from '../extract/directives.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -14,8 +13,8 @@ export type Download =
 /** Exactly one fetch. Reads no further than `maxBytes`, and only a body that is text or gzip. */
 export async function download(url: string, maxBytes: number): Promise<Download> {
   try {
-    const response = await fetch(url, {
-      headers: { 'User-Agent': CRAWLER_NAME, Accept: 'text/html, */*;q=0.8' },
+    const response = await fetchOut(url, {
+      headers: { Accept: 'text/html, */*;q=0.8' },
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
