@@ -113,7 +113,7 @@ for (const [name, view] of Object.entries({ desktop: {}, 'dark phone': { ...PHON
       await expect(page.locator('main')).toContainText('No conversations here.');
       await click('Overview');
       await click('Pause the chat');
-      await expect(page.getByText('Paused')).toBeVisible();
+      await expect(page.getByText('Paused', { exact: true })).toBeVisible();
       await widget.say('Hello?');
       await expect(widget.notice).toContainText('paused');
       await click('Resume the chat');

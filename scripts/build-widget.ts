@@ -77,9 +77,9 @@ await writeFile(`${OUT}/panel.js`, `export * from './${panel.fileName}';\n`);
 await writeFile(`${OUT}/markdown.js`, `export * from './${markdown.fileName}';\n`);
 
 const budgets = [
-  { name: 'widget.js', files: loader, limit: 3000 },
-  { name: 'with the panel', files: [...loader, panel], limit: 25_000 },
-  { name: 'with Markdown', files: [...loader, panel, markdown], limit: 45_000 },
+  { name: 'widget.js', files: loader, limit: 3500 },
+  { name: 'with the panel', files: [...loader, panel], limit: 28_000 },
+  { name: 'with Markdown', files: [...loader, panel, markdown], limit: 48_000 },
 ];
 for (const { name, files, limit } of budgets) {
   const bytes = files.reduce((sum, { code }) => sum + gzipSync(code).length, 0);

@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import type { Message } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
 import { follow } from '../transport/follow.ts';
-import { asChatError, type ChatError, OFFLINE, type Route } from '../transport/request.ts';
+import { asChatError, ChatError, OFFLINE, type Route } from '../transport/request.ts';
 import type { Session } from './session.ts';
 import type { createTranscript } from './transcript.ts';
 
@@ -65,6 +65,9 @@ export function createConnection(
         onReconnect: () => (transcript.activity.value = { state: 'reconnecting' }),
         onEvent(event) {
           transcript.apply(event);
+          // A Retry that failed leaves the earlier answer, which carries no error of its own.
+          if (event.type === 'error' && !transcript.messages.value.at(-1)?.error)
+            report(new ChatError(event));
           if (!taken) onTaken?.();
           taken = true;
           if (transcript.running.value) awaiting.value = true;

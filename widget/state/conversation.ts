@@ -124,7 +124,10 @@ export function createConversation(host: Host, session: Session, onChange: () =>
   }
 
   function continueLast(route: Route, body: object | undefined, text: string): void {
-    void command(route, body, [...transcript.current().slice(0, -1), { ...PENDING_ANSWER, text }]);
+    void command(route, body, [
+      ...transcript.current().slice(0, -1),
+      { ...PENDING_ANSWER, text, actions: transcript.messages.value.at(-1)?.actions },
+    ]);
   }
 
   function clear(): void {
@@ -146,7 +149,7 @@ export function createConversation(host: Host, session: Session, onChange: () =>
     submit,
     stop,
     clear,
-    retry: () => continueLast('POST /retry', undefined, ''),
+    retry: () => continueLast('POST /retry', { id: transcript.messages.value.at(-1)?.id }, ''),
     confirm: (id: string, approve: boolean) =>
       continueLast('POST /confirm', { id, approve }, transcript.liveText.value),
 

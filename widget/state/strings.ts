@@ -1,4 +1,5 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
+import type { ActionOutcome } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
 import en, { type Strings } from '../locales/en.ts';
 import type { Options } from '../options.ts';
@@ -48,4 +49,15 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
 /** A code from a newer Worker reads as a general failure. */
 export function wordError(strings: Strings, code: string): string {
   return strings[code as keyof Strings] ?? strings.internal;
+}
+
+const OUTCOMES = {
+  done: 'actionDone',
+  declined: 'actionDeclined',
+  failed: 'actionFailed',
+  unknown: 'actionUnknown',
+} as const;
+
+export function wordOutcome(strings: Strings, outcome: ActionOutcome): string {
+  return strings[OUTCOMES[outcome] ?? OUTCOMES.unknown];
 }

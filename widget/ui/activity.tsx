@@ -1,5 +1,6 @@
 import { useSignal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
+import { ContactForm } from './contact-form.tsx';
 import { useChat, useStrings } from './context.ts';
 
 const STILL_THINKING_SECONDS = 8;
@@ -7,8 +8,14 @@ const THINKING_LONG_SECONDS = 25;
 
 /** What the assistant is doing while no text comes. */
 export function Activity() {
-  const activity = useChat().conversation.activity.value;
-  return activity ? <Waiting state={activity.state} label={activity.label} /> : null;
+  const { conversation, config } = useChat();
+  const activity = conversation.activity.value;
+  return (
+    <>
+      {activity && <Waiting state={activity.state} label={activity.label} />}
+      {activity?.state === 'delayed' && config.value?.features.handoff && <ContactForm />}
+    </>
+  );
 }
 
 /** The reasoning is hidden, so changing words and a clock show that it is still going on. */
@@ -24,7 +31,7 @@ function Waiting({ state, label }: { state: string; label?: string }) {
   }, [elapsed]);
 
   function words(): string {
-    if (state === 'queued' || state === 'reconnecting') return strings[state];
+    if (state === 'queued' || state === 'delayed' || state === 'reconnecting') return strings[state];
     if (label) return label;
     if (seconds >= THINKING_LONG_SECONDS) return strings.thinkingLong;
     return seconds >= STILL_THINKING_SECONDS ? strings.stillThinking : strings.thinking;

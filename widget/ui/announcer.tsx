@@ -1,7 +1,7 @@
 import { useSignal, useSignalEffect } from '@preact/signals';
 import type { Message } from '../../shared/protocol.ts';
 import type { Strings } from '../locales/en.ts';
-import { wordError } from '../state/strings.ts';
+import { wordError, wordOutcome } from '../state/strings.ts';
 import { useChat } from './context.ts';
 
 /** Long enough to be picked up. Left there, it would be met again by someone reading through the page. */
@@ -15,13 +15,20 @@ export function Announcer() {
   useSignalEffect(() => {
     const answer = conversation.arrived.value;
     if (!answer) return;
-    said.value = spoken(answer, strings.peek());
+    const actions = (answer.actions ?? []).map(
+      ({ summary, outcome }) => `${wordOutcome(strings.peek(), outcome)}: ${summary}.`,
+    );
+    said.value = [...actions, spoken(answer, strings.peek())].join(' ');
     const timer = setTimeout(() => (said.value = ''), KEPT_MS);
     return () => clearTimeout(timer);
   });
   useSignalEffect(() => {
     if (conversation.running.value) said.value = strings.peek().thinking;
     else if (said.peek() === strings.peek().thinking) said.value = '';
+  });
+
+  useSignalEffect(() => {
+    if (conversation.activity.value?.state === 'delayed') said.value = strings.peek().delayed;
   });
 
   return (

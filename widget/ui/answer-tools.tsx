@@ -8,7 +8,13 @@ import { IconButton } from './icon.tsx';
 
 const COPIED_MS = 1500;
 
-export function Actions({ message: { id, text, rating }, isLast }: { message: Message; isLast: boolean }) {
+export function AnswerTools({
+  message: { id, text, rating },
+  isLast,
+}: {
+  message: Message;
+  isLast: boolean;
+}) {
   const { conversation, config, frame } = useChat();
   const strings = useStrings();
   const copied = useSignal(false);

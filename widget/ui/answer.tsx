@@ -1,7 +1,8 @@
 import type { Message } from '../../shared/protocol.ts';
-import { Actions } from './actions.tsx';
+import { ActionLines } from './action-lines.tsx';
 import { Activity } from './activity.tsx';
 import { AnswerText } from './answer-text.tsx';
+import { AnswerTools } from './answer-tools.tsx';
 import { ConfirmationCard } from './confirmation.tsx';
 import { useChat, useStrings } from './context.ts';
 import { markdown } from './load-markdown.ts';
@@ -11,13 +12,14 @@ import { Sources } from './sources.tsx';
 export function Answer({ message, isLast }: { message: Message; isLast: boolean }) {
   const { conversation } = useChat();
   const strings = useStrings();
-  const { status, error, sources, confirmation, truncated } = message;
+  const { status, error, actions, sources, confirmation, truncated } = message;
   const isStyled = markdown.value !== undefined;
 
   return (
     <div class="answer">
       <span class="unseen">{strings.subtitle}</span>
       <AnswerText text={message.text} running={status === 'running'} />
+      {actions && <ActionLines actions={actions} />}
       {status === 'running' && <Activity />}
       {isStyled && confirmation && <ConfirmationCard {...confirmation} />}
       {(truncated || status === 'stopped') && (
@@ -32,7 +34,7 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
         />
       )}
       {isStyled && (status === 'done' || status === 'stopped') && (
-        <Actions key={`${message.id}${isLast}`} message={message} isLast={isLast} />
+        <AnswerTools key={`${message.id}${isLast}`} message={message} isLast={isLast} />
       )}
     </div>
   );

@@ -1,0 +1,23 @@
+import type { Action } from '../../shared/protocol.ts';
+import { wordOutcome } from '../state/strings.ts';
+import { useStrings } from './context.ts';
+import { Icon, type IconName } from './icon.tsx';
+
+const ICONS: Record<string, IconName> = { done: 'check', declined: 'close', failed: 'close' };
+
+/** What the tools did. It stays, however the answer ends. */
+export function ActionLines({ actions }: { actions: Action[] }) {
+  const strings = useStrings();
+  return (
+    <ul class="action-lines">
+      {actions.map(({ summary, outcome }, place) => (
+        <li key={place} class={outcome}>
+          <Icon name={ICONS[outcome] ?? 'alert'} />
+          <p>
+            <b>{wordOutcome(strings, outcome)}</b> <span dir="auto">{summary.replaceAll('\n', ' · ')}</span>
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}
