@@ -2,6 +2,7 @@ import type { Host, Panel, PanelModule } from './host.ts';
 import { createLauncher } from './launcher.ts';
 import { readOptions } from './options.ts';
 import type { Identity, KimiChatElement } from './public.ts';
+import type { SignIn } from './sign-in.ts';
 import { warn } from './warn.ts';
 
 /** The panel's hashed file, which the build fills in. */
@@ -9,11 +10,8 @@ declare const PANEL_FILE: string;
 
 const TAB_KEY = 'kimi-chat:tab';
 
-/** Who is signed in is true of the page, so it outlives an element that a framework replaces. */
-let pageIdentity: Identity | undefined;
-
 /** `<kimi-chat>`: a launcher, and a way to the panel, which does everything else. */
-export const elementClassFor = (script: HTMLScriptElement) =>
+export const elementClassFor = (script: HTMLScriptElement, signIn: SignIn) =>
   class extends HTMLElement implements KimiChatElement {
     /** The tag whose options are this element's defaults. */
     script = script;
@@ -22,9 +20,7 @@ export const elementClassFor = (script: HTMLScriptElement) =>
       ...this.#view,
       element: this,
       options: {},
-      get identity() {
-        return pageIdentity;
-      },
+      signIn,
       tabKey: TAB_KEY,
       warn,
       emit: (name, detail) =>
@@ -75,8 +71,7 @@ export const elementClassFor = (script: HTMLScriptElement) =>
     }
 
     identify(identity: Identity): void {
-      pageIdentity = identity;
-      this.#ifLoaded((panel) => panel.update());
+      void signIn.identify(identity);
     }
 
     destroy(): void {

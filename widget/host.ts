@@ -1,6 +1,7 @@
 // How the launcher and the panel talk. After a deploy an old launcher meets a new panel, so only add to it.
 import type { Options } from './options.ts';
 import type { Identity, KimiChatDetails, KimiChatMethods } from './public.ts';
+import type { SignIn } from './sign-in.ts';
 
 export interface Host {
   element: HTMLElement;
@@ -8,6 +9,8 @@ export interface Host {
   root: HTMLElement;
   launcher: HTMLElement;
   options: Options;
+  /** The launcher of release 0.1 gives only `identity`, and calls `update` when that changes. */
+  signIn?: SignIn;
   readonly identity?: Identity;
   /** The key under which this tab remembers its panel. */
   tabKey: string;

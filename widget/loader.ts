@@ -2,6 +2,7 @@
 import { elementClassFor } from './element.ts';
 import { readOptions } from './options.ts';
 import type { KimiChatCall, KimiChatMethods } from './public.ts';
+import { createSignIn } from './sign-in.ts';
 
 const TAG = 'kimi-chat';
 const METHODS = ['open', 'close', 'toggle', 'send', 'reset', 'identify', 'destroy'] as const;
@@ -10,6 +11,7 @@ const METHODS = ['open', 'close', 'toggle', 'send', 'reset', 'identify', 'destro
 const script = (document.currentScript ??
   document.querySelector('script[src*="/widget.js"]')) as HTMLScriptElement;
 
+const signIn = createSignIn(window);
 const queued = window.KimiChatQueue;
 const push = (...calls: KimiChatCall[]) => calls.map(run);
 const methods = METHODS.map((method) => [
@@ -20,7 +22,7 @@ window.KimiChat = Object.fromEntries(methods) as KimiChatMethods;
 window.KimiChatQueue = { push };
 
 whenParsed(() => {
-  if (!customElements.get(TAG)) customElements.define(TAG, elementClassFor(script));
+  if (!customElements.get(TAG)) customElements.define(TAG, elementClassFor(script, signIn));
   if (!document.querySelector(TAG)) addElement();
 });
 if (Array.isArray(queued)) push(...queued);
