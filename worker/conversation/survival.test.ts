@@ -31,8 +31,8 @@ const REPLIES = {
   nameless: () => ({ calls: [call('')] }),
   twins: () => ({ calls: [twin, twin] }),
   confirmTwo: (n) => ({ calls: [call('refund', { n }), call('refund', { n: -n })] }),
-  noUsage: () => ({ text: ['A long answer. '.repeat(200)], usage: false }),
-  longStall: () => ({ text: ['A long answer. '.repeat(100), '!'], hold: { name: 'end', at: 'text' } }),
+  noUsage: (n) => ({ text: [`Long answer ${n}. `.repeat(200)], usage: false }),
+  longStall: (n) => ({ text: [`Long answer ${n}. `.repeat(100), '!'], hold: { name: 'end', at: 'text' } }),
   outOfTokens: () => ({ text: '', finish: 'length' }),
   onlyReasoning: () => ({ text: '' }),
   length: () => ({ text: 'Cut sh', finish: 'length' }),
@@ -63,6 +63,7 @@ class World {
   streams = [];
   sent = 0;
   restarts = 0;
+  stops = 0;
   statuses = new Set();
   /** The summary of each approval that got a 200. */
   approved = [];
@@ -98,6 +99,11 @@ class World {
     for (let count = 0; count < times; count++) await this.open(this.visitor.call('POST', '/retry', { id }));
   }
 
+  stop() {
+    this.stops++;
+    return this.open(this.visitor.stop());
+  }
+
   restart(stub) {
     this.restarts++;
     return crash(stub);
@@ -108,7 +114,7 @@ const ACTIONS = {
   send: (world) => world.send(),
   sendFromTwoTabs: (world) => Promise.all([world.send(), world.send()]),
   resend: (world) => world.send(Math.max(1, world.sent)),
-  stop: (world) => world.open(world.visitor.stop()),
+  stop: (world) => world.stop(),
   retry: (world) => world.open(world.visitor.call('POST', '/retry')),
   retryTwice: (world) => world.retry(2),
   approve: (world) => world.confirm(true),
@@ -206,23 +212,30 @@ async function expectNoActionForgotten({ kimi, visitor, approved }, effects) {
 }
 
 /** The bounds that docs/security.md states, in millionths of a dollar. */
-async function expectBooksWithinBounds({ kimi, restarts }) {
+async function expectBooksWithinBounds({ kimi, visitor, restarts, stops }) {
   const requests = await kimi.requests();
   const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
-  const real = requests
-    .flatMap(({ worked }) => worked ?? [])
-    .map(({ prompt, cached, completion }) => (prompt - cached) * 2 + cached * 0.2 + completion * 10);
+  const [{ booked }] = await query(ledger(), 'SELECT total(spent) AS booked FROM days');
+
+  // The stand-in writes a long reply in an instant, so all of it can be on its way when the Worker hangs up.
+  const stored = JSON.stringify(await visitor.query('SELECT json FROM entries'));
+  const real = requests.map(({ worked, sent }) => {
+    if (!worked) return 0;
+    const arrived = stored.includes(sent.content.slice(0, 100)) && sent.content.length > 200;
+    const completion = arrived ? worked.completion : Math.min(worked.completion, 50);
+    return (worked.prompt - worked.cached) * 2 + worked.cached * 0.2 + completion * 10;
+  });
+  expect(booked).toBeGreaterThanOrEqual(Math.floor(sum(real)));
+
   // A request that was given up before any response may have been read all the same.
   const taken = requests.filter(({ worked, aborted }) => worked || aborted);
-  const atFullPrice = taken.map(
-    ({ raw, worked }) => (worked?.prompt ?? raw.length / 4) * 2 + (worked?.completion ?? 0) * 10,
+  const estimateFor = (prompt, completion = 0) => ((prompt * 2 + completion * 10) * 4) / 3 + 1200;
+  const estimates = taken.map(({ raw, worked }) =>
+    estimateFor(worked?.prompt ?? raw.length / 4, worked?.completion),
   );
-  const dearest = Math.max(0, ...atFullPrice);
-  const [{ booked }] = await query(ledger(), 'SELECT total(spent) AS booked FROM days');
-  expect(booked).toBeGreaterThanOrEqual(Math.floor(sum(real)));
-  expect(booked).toBeLessThanOrEqual(
-    (sum(atFullPrice) * 4) / 3 + taken.length * 1200 + restarts * (10_000 + (dearest * 4) / 3),
-  );
+  const longest = Math.max(...requests.map(({ raw }) => raw.length));
+  const neverArrived = (restarts + stops) * estimateFor(longest / 4) + restarts * 10_000;
+  expect(booked).toBeLessThanOrEqual(sum(estimates) + neverArrived);
 }
 
 test('any interleaving leaves a conversation whole, paid for and working', { timeout: runs * 15_000 }, () =>
