@@ -73,7 +73,9 @@ test('a signed-in conversation waits for identify, and is shown to nobody else',
   await identify(page, null);
   await expect(widget.questions).toHaveCount(0);
   await expect(widget.input).toHaveValue('');
-  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+  await identify(page, await jwtFor('ada'));
+  await expect(widget.questions).toHaveText(['Private']);
+  await expect(widget.input).toHaveValue('');
 });
 
 test('signing in keeps an anonymous conversation, and a function renews the JWT', async ({
@@ -155,6 +157,7 @@ test('signing out reaches other tabs, the draft on the next page, and messages t
   await expect(widget.input).toHaveValue('');
   await expect(widgetOn(tab).questions).toHaveCount(0);
 
+  await identify(tab, await jwtFor('ada'));
   await kimi.script(holding('reasoning', {}));
   await tab.evaluate(() => ['First', 'Waiting'].map((text) => window.KimiChat.send(text)));
   await kimi.held('reasoning');
@@ -175,7 +178,7 @@ test('a message that a reload interrupts does not replace a signed-in conversati
   await page.route('**/api/messages', () => {}, { times: 1 });
   await widget.say('Two');
   await page.reload();
-  await expect(widget.input).toHaveValue('Two');
+  await expect(widget.input).toHaveValue('');
   await identify(page, await jwtFor('ada', -1));
   await expect(widget.notice).toBeVisible();
   await identify(page, await jwtFor('ada'));

@@ -32,7 +32,12 @@ const lexerOnly: Plugin = {
   },
 };
 
-async function bundle(entry: string, format: 'es' | 'iife', entryFileNames: string, define = {}) {
+async function bundle(
+  entry: string,
+  format: 'es' | 'iife',
+  entryFileNames: string,
+  { define = {}, panelFile = '' } = {},
+) {
   const chunkFileNames = 'chunks/[name]-[hash].js';
   const result = await build({
     root: `${ROOT}widget`,
@@ -47,12 +52,14 @@ async function bundle(entry: string, format: 'es' | 'iife', entryFileNames: stri
     build: {
       outDir: OUT,
       emptyOutDir: false,
-      // The first versions with relative colours and light-dark(), from which the palette is made.
-      target: ['chrome123', 'firefox128', 'safari18'],
+      target: ['chrome111', 'firefox119', 'safari16.4'],
       lib: { entry, formats: [format], name: 'unused' },
       rolldownOptions: {
+        // Features import from the panel's own chunk, so that opening the panel stays one request.
+        preserveEntrySignatures: 'allow-extension',
+        ...(panelFile && { external: '../panel.tsx', makeAbsoluteExternalsRelative: false }),
         transform: { inject: { h: ['preact', 'h'], Fragment: ['preact', 'Fragment'] } },
-        output: { entryFileNames, chunkFileNames, minify: true },
+        output: { entryFileNames, chunkFileNames, minify: true, paths: () => `./${panelFile}` },
       },
     },
   });
@@ -64,22 +71,32 @@ await rm(OUT, { recursive: true, force: true });
 const chunks = await bundle('panel.tsx', 'es', 'chunks/[name]-[hash].js');
 const panel = chunks.find(({ isEntry }) => isEntry);
 const markdown = chunks.find(({ name }) => name === 'markdown');
-if (!panel || !markdown || chunks.some(({ imports }) => imports.length > 0)) {
-  throw new Error('The panel and Markdown must be one chunk each, so that either works with a newer other.');
+const features = chunks.filter(({ facadeModuleId }) => facadeModuleId?.includes('/widget/features/'));
+const mayImport = (chunk: Rolldown.OutputChunk, file: string) =>
+  features.includes(chunk) && file === panel?.fileName;
+if (!panel || !markdown || chunks.some((chunk) => chunk.imports.some((file) => !mayImport(chunk, file)))) {
+  throw new Error(
+    'Each chunk must load in one request: a feature may import the panel, and nothing else may import.',
+  );
 }
+// For pages that were opened before a deploy, and ask for hashes that are gone.
+await bundle('forwarders/panel.ts', 'es', 'panel.js', { panelFile: panel.fileName });
+await bundle('forwarders/markdown.ts', 'es', 'markdown.js');
 // A classic script, so that a plain <script> tag can load it.
-const loader = await bundle('loader.ts', 'iife', 'widget.js', { PANEL_FILE: JSON.stringify(panel.fileName) });
+const loader = await bundle('loader.ts', 'iife', 'widget.js', {
+  define: { PANEL_FILE: JSON.stringify(panel.fileName) },
+});
 
 await cp(`${ROOT}worker/admin/public`, OUT, { recursive: true });
 await writeFile(`${OUT}/_headers`, HEADERS);
-// For pages that were opened before a deploy, and ask for hashes that are gone.
-await writeFile(`${OUT}/panel.js`, `export * from './${panel.fileName}';\n`);
-await writeFile(`${OUT}/markdown.js`, `export * from './${markdown.fileName}';\n`);
+// A feature whose import failed is asked for again under this name.
+for (const { name, code } of features) await writeFile(`${OUT}/chunks/${name}.js`, code);
 
 const budgets = [
   { name: 'widget.js', files: loader, limit: 3500 },
   { name: 'with the panel', files: [...loader, panel], limit: 28_000 },
   { name: 'with Markdown', files: [...loader, panel, markdown], limit: 48_000 },
+  ...features.map((feature) => ({ name: `feature ${feature.name}`, files: [feature], limit: 6000 })),
 ];
 for (const { name, files, limit } of budgets) {
   const bytes = files.reduce((sum, { code }) => sum + gzipSync(code).length, 0);

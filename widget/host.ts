@@ -1,6 +1,6 @@
 // How the launcher and the panel talk. After a deploy an old launcher meets a new panel, so only add to it.
 import type { Options } from './options.ts';
-import type { Identity, KimiChatDetails, KimiChatMethods } from './public.ts';
+import type { KimiChatDetails, KimiChatMethods } from './public.ts';
 import type { SignIn } from './sign-in.ts';
 
 export interface Host {
@@ -9,9 +9,7 @@ export interface Host {
   root: HTMLElement;
   launcher: HTMLElement;
   options: Options;
-  /** The launcher of release 0.1 gives only `identity`, and calls `update` when that changes. */
-  signIn?: SignIn;
-  readonly identity?: Identity;
+  signIn: SignIn;
   /** The key under which this tab remembers its panel. */
   tabKey: string;
   emit<Name extends keyof KimiChatDetails>(name: Name, detail?: KimiChatDetails[Name]): void;
@@ -19,10 +17,11 @@ export interface Host {
 }
 
 export interface Panel extends Omit<KimiChatMethods, 'identify'> {
-  /** The host's options or identity have changed, or its element has entered or left the page. */
+  /** The host's options have changed, or its element has entered or left the page. */
   update(): void;
 }
 
 export interface PanelModule {
+  build: string;
   mount(host: Host): Panel;
 }

@@ -4,6 +4,15 @@ import type { Identity } from './public.ts';
 /** Holds the user's id, or '' for nobody. It exists only once a signed-in visitor has opened the chat. */
 export const USER_KEY = 'kimi-chat:user';
 
+/** A page's latest call of `identify`. */
+export interface Statement {
+  identity?: Identity;
+  /** What was stored when the call was made. It is removed once any tab has announced a user. */
+  over?: string | null;
+  /** What the function gave, if it has been called. */
+  answer?: Promise<string | null>;
+}
+
 export type SignIn = ReturnType<typeof createSignIn>;
 
 /** Unverified, so it only decides what to show. The Worker decides what to give. */
@@ -25,8 +34,7 @@ export function createSignIn(tab: Pick<typeof window, 'localStorage' | 'Broadcas
   const channel = new tab.BroadcastChannel(USER_KEY);
   const signIn = {
     channel,
-    /** This page's latest call of `identify`. `over` is what was stored then, until the call is announced. */
-    said: {} as { identity?: Identity; over?: string | null },
+    said: {} as Statement,
     /** The user last announced. Undefined if a tab gave a function, and has not called it. */
     heard: undefined as string | undefined,
 
@@ -45,15 +53,15 @@ export function createSignIn(tab: Pick<typeof window, 'localStorage' | 'Broadcas
     },
 
     async identify(identity: Identity): Promise<void> {
-      const said = { identity, over: signIn.stored() };
+      const said: Statement = { identity, over: signIn.stored() };
       signIn.said = said;
       if (typeof identity !== 'function') return signIn.announce(userIn(identity));
-      signIn.announce();
-      // The function costs a request, which is made only if there is an earlier user to be told from.
-      if (said.over === null) return;
       try {
-        const user = userIn(await identity());
-        if (signIn.said === said && said.over !== undefined) signIn.announce(user);
+        // The function costs a request, which is made only if there is an earlier user to be told from.
+        if (said.over !== null) said.answer = Promise.resolve().then(identity);
+        signIn.announce();
+        const jwt = await said.answer;
+        if (said.answer && signIn.said === said && said.over !== undefined) signIn.announce(userIn(jwt));
       } catch {
         // The panel asks again, and reports it.
       }

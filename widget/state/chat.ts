@@ -1,72 +1,45 @@
 import { computed, effect, signal, untracked } from '@preact/signals';
 import type { Host } from '../host.ts';
-import { asChatError, OFFLINE } from '../transport/request.ts';
-import { createConversation } from './conversation.ts';
 import { createFrame } from './frame.ts';
 import { watchPageTheme } from './page-theme.ts';
-import { createSession } from './session.ts';
 import { createStrings } from './strings.ts';
-import { rememberInTab } from './tab-memory.ts';
+import type { TabMemory } from './tab-memory.ts';
+import { createVisit } from './visit.ts';
 
-export type Chat = ReturnType<typeof createChat>;
+export type Chat = ReturnType<typeof createChatModel>;
 
 /** All of the widget's state. Components read its signals, and call its actions. */
-export function createChat(host: Host) {
+export function createChatModel(host: Host) {
   const options = signal(host.options);
   const onPage = signal(host.element.isConnected);
   const theme = signal<'light' | 'dark'>('light');
-  /** Until then the panel has only been hovered over, and asks nothing of the Worker. */
+  /** Until then the panel has only been hovered over. */
   const started = signal(false);
-  let identity = host.identity;
-  let otherTabs: BroadcastChannel | undefined;
+  const isInline = computed(() => options.value.mode === 'inline');
 
-  const session = createSession(host);
-  const conversation = createConversation(host, session, () => otherTabs?.postMessage(null));
+  const visit = createVisit(
+    window,
+    host,
+
+    computed(() => started.value && onPage.value),
+  );
   const frame = createFrame(host);
   const words = createStrings(host, options);
-  const isInline = computed(() => options.value.mode === 'inline');
-  const { backlog } = conversation;
-  const dormant = session.isDormant();
-  void session.identify();
-
-  function catchUp(): void {
-    session.loadConfig().catch((thrown) => {
-      const error = asChatError(thrown);
-      if (error.code === OFFLINE)
-        host.warn(`cannot reach ${host.options.endpoint}. Check the page's connect-src.`);
-      else conversation.report(error);
-    });
-    void conversation.sync();
-  }
-
-  function stayInStep(): () => void {
-    const listening = new AbortController();
-    const channel = new BroadcastChannel(session.key);
-    otherTabs = channel;
-    channel.onmessage = () => conversation.sync();
-    addEventListener('storage', (event) => event.key === session.key && conversation.sync(), listening);
-    addEventListener('online', conversation.reconnect, listening);
-    // A page that comes back from the back-forward cache has missed whatever happened meanwhile.
-    addEventListener('pageshow', (event) => event.persisted && conversation.sync(), listening);
-    untracked(catchUp);
-    return () => {
-      listening.abort();
-      channel.close();
-      otherTabs = undefined;
-    };
-  }
 
   const disposers = [
     words.dispose,
     frame.dispose,
-    conversation.disconnect,
-    rememberInTab(host, frame, conversation, dormant),
+    visit.dispose,
+    rememberFrame(host, frame, visit.memory),
+    // The owner may have deleted the conversation, or another device gone on with it.
+    effect(() => {
+      if (frame.isOpen.value) untracked(visit.catchUp);
+    }),
     effect(() => {
       if (isInline.value) untracked(frame.show);
-      if (frame.isOpen.value || conversation.awaiting.value || conversation.running.value)
-        started.value = true;
+      const { awaiting, running } = visit.conversation();
+      if (frame.isOpen.value || awaiting.value || running.value) started.value = true;
     }),
-    effect(() => (started.value && onPage.value ? stayInStep() : undefined)),
     effect(() => {
       const chosen = options.value.theme ?? 'auto';
       if (chosen !== 'auto') theme.value = chosen;
@@ -74,24 +47,9 @@ export function createChat(host: Host) {
         return watchPageTheme(host.element, (found) => (theme.value = found));
     }),
     effect(() => {
-      if (conversation.arrived.value && !frame.isOpen.peek()) frame.isUnread.value = true;
-    }),
-    effect(() => {
-      const [next, ...rest] = backlog.value;
-      if (next === undefined || conversation.running.value || conversation.awaiting.value) return;
-      backlog.value = rest;
-      untracked(() => conversation.ask(next));
+      if (visit.conversation().arrived.value && !frame.isOpen.peek()) frame.isUnread.value = true;
     }),
   ];
-
-  async function changeIdentity(): Promise<void> {
-    identity = host.identity;
-    if (await session.identify()) {
-      conversation.clear();
-      conversation.draft.value = '';
-    }
-    if (started.value) void conversation.sync();
-  }
 
   return {
     ...words,
@@ -100,24 +58,50 @@ export function createChat(host: Host) {
     started,
     isInline,
     frame,
-    conversation,
-    config: session.config,
+    config: visit.config,
+    person: visit.person,
+
+    /** That of whoever is here now. Whatever reads it follows a change of person. */
+    get conversation() {
+      return visit.conversation();
+    },
 
     send(text: string): void {
       frame.open();
-      backlog.value = [...backlog.value, String(text ?? '')];
+      visit.whenKnown(() => visit.conversation().enqueue(String(text ?? '')));
     },
+
+    reset: () => visit.whenKnown(() => visit.conversation().reset()),
 
     update(): void {
       const { open } = host.options;
       if (open !== options.value.open) (open ? frame.show : frame.close)();
       options.value = host.options;
       onPage.value = host.element.isConnected;
-      if (host.identity !== identity) void changeIdentity();
     },
 
     dispose(): void {
       for (const dispose of disposers) dispose();
     },
   };
+}
+
+/** Opens the panel as the previous page left it, and keeps it for the next. Returns a function that stops that. */
+function rememberFrame(host: Host, frame: ReturnType<typeof createFrame>, memory: TabMemory): () => void {
+  const saved = memory.frame();
+  frame.isEnlarged.value = saved.enlarged ?? false;
+  frame.isUnread.value = saved.unread ?? false;
+  // On a phone the panel would hide the page that the visitor has just gone to.
+  if (saved.open === undefined ? host.options.open : saved.open && !frame.isSmall.value) frame.show();
+
+  let wasOpen = saved.open !== undefined;
+  return effect(() => {
+    const open = frame.isOpen.value && host.options.mode !== 'inline';
+    wasOpen ||= open;
+    memory.saveFrame({
+      open: wasOpen ? open : undefined,
+      unread: frame.isUnread.value,
+      enlarged: frame.isEnlarged.value,
+    });
+  });
 }

@@ -1,81 +1,102 @@
-import { signal } from '@preact/signals';
-import type { Message } from '../../shared/protocol.ts';
+import { batch, signal } from '@preact/signals';
+import type { Message, StreamEvent } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
 import { follow } from '../transport/follow.ts';
-import { asChatError, ChatError, OFFLINE, type Route } from '../transport/request.ts';
+import { asChatError, ChatError, type Route } from '../transport/request.ts';
+import type { Problems } from './problems.ts';
 import type { Session } from './session.ts';
-import type { createTranscript } from './transcript.ts';
+import type { Tab } from './tab.ts';
+import type { Transcript } from './transcript.ts';
 
-/** Something that stands in the way, and is no part of an answer. */
-export interface Problem {
-  code: string;
-  retry?(): void;
+export interface ConnectionParts {
+  tab: Tab;
+  host: Host;
+  session: Session;
+  transcript: Transcript;
+  problems: Problems;
 }
 
-/** Their messages tell the owner what to change. */
-const OWNERS_PROBLEMS = ['origin_not_allowed', 'misconfigured', 'challenge_failed', 'unauthorized'];
-const WORTH_RETRYING = [OFFLINE, 'internal', 'rate_limited', 'challenge_failed', 'unauthorized'];
+export type Connection = ReturnType<typeof createConnection>;
 
 export function isForgotten({ code, reason }: ChatError): boolean {
   return code === 'unauthorized' && !reason;
 }
 
-/** The one stream that the widget follows at a time, and what goes wrong with it. */
+/** The one stream that the widget follows at a time. `onSnapshot` hears each account of the whole conversation. */
 export function createConnection(
-  host: Host,
-  session: Session,
-  transcript: ReturnType<typeof createTranscript>,
+  { tab, host, session, transcript, problems }: ConnectionParts,
+  onSnapshot: (messages: Message[]) => void,
 ) {
-  const problem = signal<Problem>();
   /** The latest answer that ended while it was awaited. */
   const arrived = signal<Message>();
   const awaiting = signal(false);
+  const reconnecting = signal(false);
   let controller: AbortController | undefined;
-
-  function report({ code, message }: ChatError, retry?: () => void): void {
-    problem.value = { code, retry: WORTH_RETRYING.includes(code) ? retry : undefined };
-    if (OWNERS_PROBLEMS.includes(code)) console.error(`kimi-chat: ${message}`);
-    host.emit('error', { code });
-  }
+  session.lifetime.addEventListener('abort', disconnect);
 
   function disconnect(): void {
     controller?.abort();
     controller = undefined;
+    reconnecting.value = false;
   }
 
   function clear(): void {
     disconnect();
     transcript.replace([]);
-    problem.value = undefined;
+    problems.end();
     awaiting.value = false;
   }
 
-  /** Follows a stream to its end. If the Worker never took the request, it throws, and the caller undoes it. */
-  async function open(route: Route, body?: object, onTaken?: () => void): Promise<void> {
+  function take(event: StreamEvent): void {
+    reconnecting.value = false;
+    transcript.apply(event);
+    if (event.type === 'snapshot') onSnapshot(event.messages);
+    const answer = transcript.messages.peek().at(-1);
+    // A Retry that failed leaves the earlier answer, which carries no error of its own.
+    const isFailedRetry = event.type === 'error' && !answer?.error;
+    if (isFailedRetry) problems.report(new ChatError(event));
+    if (transcript.isRunning()) {
+      awaiting.value = true;
+    } else if (event.type !== 'snapshot') {
+      problems.end('busy');
+      if (awaiting.peek() && answer && !isFailedRetry) deliver(answer);
+      awaiting.value = false;
+    }
+  }
+
+  function deliver(answer: Message): void {
+    arrived.value = answer;
+    if (answer.error?.code === 'misconfigured') {
+      console.error(
+        'kimi-chat: Moonshot refused the request. Check MOONSHOT_API_KEY, MOONSHOT_BASE_URL and MODEL.',
+      );
+    }
+    if (answer.error) host.emit('error', { code: answer.error.code });
+    else if (answer.status !== 'waiting') host.emit('answer', answer);
+  }
+
+  /** Follows a stream to its end. If the Worker never took the request, it throws. */
+  async function open(route: Route, body?: object): Promise<void> {
     disconnect();
+    if (session.lifetime.aborted) return;
     const own = new AbortController();
     const { signal } = own;
     controller = own;
     let taken = false;
     try {
-      await follow({
+      await follow(tab, {
         signal,
         start: () => session.call(route, body, signal),
         resume: () => session.call('GET /stream', undefined, signal),
-        onReconnect: () => (transcript.activity.value = { state: 'reconnecting' }),
+        onReconnect: () => (reconnecting.value = true),
         onEvent(event) {
-          transcript.apply(event);
-          // A Retry that failed leaves the earlier answer, which carries no error of its own.
-          if (event.type === 'error' && !transcript.messages.value.at(-1)?.error)
-            report(new ChatError(event));
-          if (!taken) onTaken?.();
           taken = true;
-          if (transcript.running.value) awaiting.value = true;
-          else if (awaiting.value) deliver();
+          batch(() => take(event));
         },
       });
     } catch (thrown) {
       if (signal.aborted) return;
+      disconnect();
       if (!taken) throw asChatError(thrown);
       lose(asChatError(thrown));
     } finally {
@@ -83,26 +104,16 @@ export function createConnection(
     }
   }
 
-  function deliver(): void {
-    const answer = transcript.messages.value.at(-1);
-    awaiting.value = false;
-    arrived.value = answer;
-    if (answer?.error?.code === 'misconfigured') {
-      console.error(
-        'kimi-chat: Moonshot refused the request. Check MOONSHOT_API_KEY, MOONSHOT_BASE_URL and MODEL.',
-      );
-    }
-    if (answer?.error) host.emit('error', { code: answer.error.code });
-    else if (answer && answer.status !== 'waiting') host.emit('answer', answer);
-  }
-
   function lose(error: ChatError): void {
+    if (session.lifetime.aborted) return;
     if (isForgotten(error)) {
-      session.forget();
+      session.tokens.drop();
       clear();
+      // There may be another conversation that this person can go on with.
+      void sync();
     } else {
       transcript.activity.value = undefined;
-      report(error, sync);
+      problems.report(error, sync);
     }
   }
 
@@ -111,14 +122,14 @@ export function createConnection(
     try {
       const exists = await session.exists();
       // Unless another tab has left the conversation that it follows.
-      if (controller && (exists || !awaiting.value)) return;
-      if (problem.value?.retry === sync) problem.value = undefined;
+      if (controller && (exists || !transcript.isRunning())) return;
+      if (problems.current.peek()?.retry === sync) problems.end();
       if (exists) await open('GET /stream');
-      else if (awaiting.value || transcript.messages.value.length > 0) clear();
+      else if (awaiting.peek() || transcript.messages.peek().length > 0) clear();
     } catch (thrown) {
       lose(asChatError(thrown));
     }
   }
 
-  return { problem, arrived, awaiting, report, open, sync, disconnect, clear };
+  return { arrived, awaiting, reconnecting, open, sync, disconnect, clear };
 }

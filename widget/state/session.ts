@@ -1,97 +1,53 @@
-import { signal } from '@preact/signals';
-import type { PublicConfig, SessionRequest } from '../../shared/protocol.ts';
-import type { Host } from '../host.ts';
-import { ChatError, type Route, request } from '../transport/request.ts';
-import { claimsOf, createJwtSource } from './identity.ts';
-import { createSlot } from './storage.ts';
+import type { Route } from '../transport/request.ts';
+import type { Server } from './server.ts';
+import type { Tokens } from './tokens.ts';
 
-/** Stored in visitors' browsers: a change needs a migration. */
-interface SavedSession {
-  token: string;
-  signedIn?: boolean;
+interface SessionParts {
+  server: Server;
+  tokens: Tokens;
+  /** Throws if the person has left. */
+  jwt(): Promise<string | undefined>;
+  /** Aborts when they do. */
+  lifetime: AbortSignal;
+  onClaim(): void;
 }
 
 export type Session = ReturnType<typeof createSession>;
 
-/** Who the visitor is to the Worker: a conversation's token, and perhaps a JWT. */
-export function createSession(host: Host) {
-  const { endpoint = '', storage } = host.options;
-  const key = `kimi-chat:${endpoint.replace(/\/+$/, '')}`;
-  const saved = createSlot<SavedSession>(key, storage);
-  const config = signal<PublicConfig>();
-  let currentJwt = createJwtSource(host.identity);
-  let user: unknown;
-  let loadingConfig: Promise<PublicConfig> | undefined;
-
-  function loadConfig(): Promise<PublicConfig> {
-    loadingConfig ??= request(endpoint, 'GET /config').then((response) => response.json());
-    return loadingConfig.then(
-      (loaded) => (config.value = loaded),
-      (error) => {
-        loadingConfig = undefined;
-        throw error;
-      },
-    );
-  }
-
-  /** A signed-in conversation lies dormant, and is not lost, until the page calls `identify`. */
-  async function credentials() {
-    const jwt = await currentJwt();
-    const session = saved.read();
-    user = claimsOf(jwt).sub;
-    return { jwt, token: jwt || !session?.signedIn ? session?.token : undefined };
-  }
-
-  async function passChallenge(siteKey: string): Promise<string> {
-    const { solveChallenge } = await import('../transport/turnstile.ts');
-    return solveChallenge(host.element, siteKey).catch(() => {
-      const message = "Turnstile failed. Check TURNSTILE_SITE_KEY and the page's CSP.";
-      throw new ChatError({ code: 'challenge_failed', message });
-    });
-  }
-
-  async function createToken(jwt: string | undefined, signal?: AbortSignal): Promise<string> {
-    const { turnstileSiteKey: siteKey } = await loadConfig();
-    const body: SessionRequest = { turnstileToken: siteKey && (await passChallenge(siteKey)) };
-    const { token } = await (await request(endpoint, 'POST /sessions', { jwt, body, signal })).json();
-    saved.write({ token });
-    return token;
+/** One person's requests to the Worker, with their conversation's token and perhaps their JWT. */
+export function createSession({ server, tokens, jwt: currentJwt, lifetime, onClaim }: SessionParts) {
+  async function newToken(jwt: string | undefined, signal: AbortSignal): Promise<string> {
+    const created = await server.createToken({ jwt, signal });
+    signal.throwIfAborted();
+    // Another tab may have been quicker.
+    if (!tokens.read()) tokens.save(created);
+    return tokens.read() ?? created;
   }
 
   return {
-    key,
-    config,
-    loadConfig,
-    exists: async () => Boolean((await credentials()).token),
-    /** It belongs to a signed-in visitor, and the page has not said that one is here. */
-    isDormant: () => !host.identity && saved.read()?.signedIn,
-    forget: () => saved.write(undefined),
+    tokens,
+    lifetime,
+
+    async exists(): Promise<boolean> {
+      await currentJwt();
+      return tokens.read() !== undefined;
+    },
 
     /** Makes a request in this conversation, which it creates if there is none. */
-    async call(route: Route, body?: object, signal?: AbortSignal): Promise<Response> {
-      const known = await credentials();
-      const { jwt } = known;
-      const token = known.token ?? (await createToken(jwt, signal));
-      const response = await request(endpoint, route, { token, jwt, body, signal });
-      // The Worker gives a conversation to whoever writes in it, not to whoever reads it.
-      if (jwt && route !== 'GET /stream' && saved.read()?.token === token)
-        saved.write({ token, signedIn: true });
+    async call(route: Route, body?: object, signal = lifetime): Promise<Response> {
+      const jwt = await currentJwt();
+      signal.throwIfAborted();
+      const token = tokens.read() ?? (await newToken(jwt, signal));
+      if (route.startsWith('POST')) tokens.takeAnonymous(token);
+      const response = await server.call(route, { token, jwt, body, signal });
+      if (!signal.aborted && tokens.claim(token)) onClaim();
       return response;
     },
 
     async stop(): Promise<void> {
       // Read first, because `reset` forgets it next.
-      const token = saved.read()?.token;
-      if (token) await request(endpoint, 'POST /stop', { token, jwt: await currentJwt() });
-    },
-
-    /** Takes up the host's identity. Resolves to whether whoever was signed in has left. */
-    async identify(): Promise<boolean> {
-      const previous = user;
-      currentJwt = createJwtSource(host.identity);
-      if (host.identity === null && saved.read()?.signedIn) saved.write(undefined);
-      await credentials().catch(() => (user = undefined));
-      return previous !== undefined && user !== previous;
+      const token = tokens.read();
+      if (token) await server.call('POST /stop', { token, jwt: await currentJwt() });
     },
   };
 }

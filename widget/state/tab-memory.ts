@@ -1,55 +1,82 @@
-import { effect } from '@preact/signals';
+// What a tab carries from one page of the site to the next. It is in visitors' browsers: a change needs a migration.
 import type { Host } from '../host.ts';
-import type { Conversation, Question } from './conversation.ts';
-import type { createFrame } from './frame.ts';
+import type { Question } from './sending.ts';
 import { createSlot } from './storage.ts';
+import type { Tab } from './tab.ts';
 
-/** Stored in visitors' browsers: a change needs a migration. */
-interface TabState {
+/** The contact form, from its first keystroke on. */
+export interface Contact {
+  /** The same for every attempt, so that the owner hears once. */
+  id: string;
+  email: string;
+  question: string;
+  /** Once it is sent: how many messages the conversation had then. */
+  sentAfter?: number;
+}
+
+/** What one person has begun. */
+export interface Unfinished {
+  draft?: string;
+  /** On its way to the Worker. */
+  unsent?: Question;
+  /** Back in `draft`, after a failure. */
+  returned?: Question[];
+  backlog?: Question[];
+  awaiting?: boolean;
+  contact?: Contact;
+}
+
+export interface SavedFrame {
   open?: boolean;
   enlarged?: boolean;
   unread?: boolean;
-  awaiting?: boolean;
-  draft?: string;
-  unsent?: Question;
 }
 
-/** Carries the panel from one page of the site to the next. Returns a function that stops it. */
-export function rememberInTab(
-  host: Host,
-  frame: ReturnType<typeof createFrame>,
-  conversation: Conversation,
-  dormant?: boolean,
-) {
-  const { storage, mode } = host.options;
-  const slot = createSlot<TabState>(host.tabKey, storage === 'none' ? storage : 'session');
-  const saved = slot.read() ?? {};
-  // The words of someone who has signed out are not for the next person.
-  const { draft = '', unsent } = dormant && host.identity === null ? {} : saved;
+/** Release 0.1 had no `people`, and kept one person's `Unfinished` at the top. */
+interface Saved extends SavedFrame, Unfinished {
+  people?: [person: string, Unfinished][];
+}
 
-  frame.isEnlarged.value = saved.enlarged ?? false;
-  frame.isUnread.value = saved.unread ?? false;
-  conversation.awaiting.value = saved.awaiting ?? false;
-  conversation.draft.value = draft;
-  // On a phone the panel would hide the page that the visitor has just gone to.
-  if (saved.open === undefined ? host.options.open : saved.open && !frame.isSmall.value) frame.show();
-  // Its id makes sending it again harmless, but before `identify` it would start another conversation.
-  if (unsent && dormant) conversation.giveBack(unsent);
-  else if (unsent) conversation.ask(unsent.text, unsent.id);
+export type TabMemory = ReturnType<typeof createTabMemory>;
 
-  let wasOpen = saved.open !== undefined;
-  return effect(() => {
-    const open = frame.isOpen.value && mode !== 'inline';
-    const state: TabState = {
-      open,
-      unread: frame.isUnread.value,
-      awaiting: conversation.awaiting.value,
-      draft: conversation.draft.value,
-      unsent: conversation.unsent.value,
+export function createTabMemory(tab: Tab, host: Host, earlierPerson: () => string) {
+  const slot = createSlot<Saved>(tab, host.tabKey, host.options.storage === 'none' ? 'none' : 'session');
+
+  function read() {
+    const { open, enlarged, unread, people, ...earlier } = slot.read() ?? {};
+    return {
+      frame: { open, enlarged, unread } satisfies SavedFrame,
+      people: new Map(people ?? (hasAny(earlier) ? [[earlierPerson(), earlier]] : [])),
     };
-    wasOpen ||= open;
+  }
+
+  function write(frame: SavedFrame, people: Map<string, Unfinished>): void {
+    const kept = [...people].filter(([, unfinished]) => hasAny(unfinished));
     // Anything stored makes the next page load the panel. A visitor who closed it overrules `open`.
-    const worthKeeping = Object.values(state).some(Boolean) || (wasOpen && host.options.open);
-    slot.write(worthKeeping ? { ...state, enlarged: frame.isEnlarged.value } : undefined);
-  });
+    const worthKeeping =
+      kept.length > 0 || frame.open || frame.unread || (frame.open === false && host.options.open);
+    slot.write(worthKeeping ? { ...frame, people: kept } : undefined);
+  }
+
+  return {
+    frame: (): SavedFrame => read().frame,
+    saveFrame: (frame: SavedFrame) => write(frame, read().people),
+
+    save(person: string, unfinished: Unfinished): void {
+      const { frame, people } = read();
+      write(frame, people.set(person, unfinished));
+    },
+
+    /** Removes it, so that it is taken up once. */
+    take(person: string): Unfinished {
+      const { frame, people } = read();
+      const unfinished = people.get(person) ?? {};
+      if (people.delete(person)) write(frame, people);
+      return unfinished;
+    },
+  };
+}
+
+function hasAny(fields: object): boolean {
+  return Object.values(fields).flat().some(Boolean);
 }

@@ -6,6 +6,8 @@ const WAITS_MS = [300, 1000, 2000, 4000];
 /** Once the Worker has the turn, it is worth waiting for longer. */
 const FURTHER_WAITS_MS = [8000, 8000, 8000];
 
+type Listener = Pick<typeof window, 'addEventListener'>;
+
 export interface Following {
   /** Starts the turn. It is repeated until the Worker is heard from, so it must be safe to repeat. */
   start(): Promise<Response>;
@@ -16,7 +18,10 @@ export interface Following {
 }
 
 /** Streams a turn to its end, over as many connections as that takes. Throws a `ChatError` if it cannot. */
-export async function follow({ start, resume, onEvent, onReconnect, signal }: Following): Promise<void> {
+export async function follow(
+  tab: Listener,
+  { start, resume, onEvent, onReconnect, signal }: Following,
+): Promise<void> {
   let connect = start;
   let waits = [...WAITS_MS];
   while (!signal.aborted) {
@@ -30,19 +35,19 @@ export async function follow({ start, resume, onEvent, onReconnect, signal }: Fo
     } catch (thrown) {
       // `internal` is also what a deploy looks like, for a moment.
       const { code } = asChatError(thrown);
-      if (code !== OFFLINE && (code !== 'internal' || waits.length === 0)) throw thrown;
+      if ((code !== OFFLINE && code !== 'internal') || waits.length === 0) throw thrown;
     }
     if (signal.aborted) return;
     const wait = waits.shift();
     if (!wait) throw new ChatError({ code: OFFLINE });
     onReconnect();
-    await waitOrOnline(wait);
+    await waitOrOnline(tab, wait);
   }
 }
 
-function waitOrOnline(ms: number): Promise<unknown> {
+function waitOrOnline(tab: Listener, ms: number): Promise<unknown> {
   return new Promise((resolve) => {
     setTimeout(resolve, ms);
-    addEventListener('online', resolve, { signal: AbortSignal.timeout(ms) });
+    tab.addEventListener('online', resolve, { signal: AbortSignal.timeout(ms) });
   });
 }

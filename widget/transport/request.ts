@@ -31,22 +31,33 @@ export interface Call {
   signal?: AbortSignal;
 }
 
-export async function request(endpoint: string, route: Route, { token, jwt, body, signal }: Call = {}) {
+export async function request(
+  tab: Pick<typeof window, 'fetch'>,
+  endpoint: string,
+  route: Route,
+  { token, jwt, body, signal }: Call = {},
+) {
   const [method, path] = route.split(' ');
   const headers = new Headers();
   if (token) headers.set('Authorization', `Bearer ${token}`);
   if (jwt) headers.set(IDENTITY_HEADER, jwt);
   if (body) headers.set('Content-Type', 'application/json');
 
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), RESPONSE_TIMEOUT_MS);
-  const response = await fetch(`${endpoint.replace(/(\/api)?\/*$/, '')}/api${path}`, {
-    method,
-    headers,
-    body: JSON.stringify(body),
-    credentials: 'omit',
-    signal: AbortSignal.any(signal ? [signal, timeout.signal] : [timeout.signal]),
-  }).finally(() => clearTimeout(timer));
+  signal?.throwIfAborted();
+  // Joined by hand, because `AbortSignal.any` is newer than the oldest browsers that we serve.
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  const timer = setTimeout(abort, RESPONSE_TIMEOUT_MS);
+  signal?.addEventListener('abort', abort);
+  const response = await tab
+    .fetch(`${endpoint.replace(/(\/api)?\/*$/, '')}/api${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+      credentials: 'omit',
+      signal: controller.signal,
+    })
+    .finally(() => clearTimeout(timer));
   if (response.ok) return response;
   const { error }: ErrorBody = await response.json();
   throw new ChatError(error);

@@ -1,6 +1,5 @@
 import { useSignal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
-import { ContactForm } from './contact-form.tsx';
 import { useChat, useStrings } from './context.ts';
 
 const STILL_THINKING_SECONDS = 8;
@@ -8,14 +7,8 @@ const THINKING_LONG_SECONDS = 25;
 
 /** What the assistant is doing while no text comes. */
 export function Activity() {
-  const { conversation, config } = useChat();
-  const activity = conversation.activity.value;
-  return (
-    <>
-      {activity && <Waiting state={activity.state} label={activity.label} />}
-      {activity?.state === 'delayed' && config.value?.features.handoff && <ContactForm />}
-    </>
-  );
+  const activity = useChat().conversation.activity.value;
+  return activity ? <Waiting state={activity.state} label={activity.label} /> : null;
 }
 
 /** The reasoning is hidden, so changing words and a clock show that it is still going on. */

@@ -1,9 +1,7 @@
 import { useSignal } from '@preact/signals';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
-import type { Message, Rating } from '../../shared/protocol.ts';
-import { asChatError } from '../transport/request.ts';
+import type { Message } from '../../shared/protocol.ts';
 import { useChat, useStrings } from './context.ts';
-import { Form } from './form.tsx';
+import { Feedback } from './features.tsx';
 import { IconButton } from './icon.tsx';
 
 const COPIED_MS = 1500;
@@ -18,7 +16,6 @@ export function AnswerTools({
   const { conversation, config, frame } = useChat();
   const strings = useStrings();
   const copied = useSignal(false);
-  const justRated = useSignal(false);
 
   async function copy() {
     try {
@@ -30,65 +27,22 @@ export function AnswerTools({
     }
   }
 
-  function rate(chosen: Rating) {
-    conversation.rate({ id, rating: chosen === rating ? null : chosen }).then(
-      () => (justRated.value = true),
-      (thrown) => conversation.report(asChatError(thrown)),
-    );
-  }
-
   function retry() {
     conversation.retry();
     frame.focus();
   }
 
   return (
-    <>
-      <div class="actions">
-        {text && (
-          <IconButton
-            icon={copied.value ? 'check' : 'copy'}
-            label={copied.value ? strings.copied : strings.copy}
-            onClick={copy}
-          />
-        )}
-        {text && config.value?.features.feedback && (
-          <>
-            <IconButton
-              icon="thumb"
-              label={strings.helpful}
-              pressed={rating === 'up'}
-              onClick={() => rate('up')}
-            />
-            <IconButton
-              icon="thumb"
-              class="turned"
-              label={strings.unhelpful}
-              pressed={rating === 'down'}
-              onClick={() => rate('down')}
-            />
-          </>
-        )}
-        {isLast && <IconButton icon="retry" label={strings.retry} onClick={retry} />}
-      </div>
-      {rating && justRated.value && (
-        <Form
-          key={rating}
-          class="comment"
-          thanks={strings.thanks}
-          submit={({ comment }) => conversation.rate({ id, rating, comment })}
-        >
-          <input
-            name="comment"
-            dir="auto"
-            aria-label={strings.comment}
-            placeholder={strings.comment}
-            maxLength={TEXT_LIMITS.comment}
-            autocomplete="off"
-            required
-          />
-        </Form>
+    <div class="actions">
+      {text && (
+        <IconButton
+          icon={copied.value ? 'check' : 'copy'}
+          label={copied.value ? strings.copied : strings.copy}
+          onClick={copy}
+        />
       )}
-    </>
+      {isLast && <IconButton icon="retry" label={strings.retry} onClick={retry} />}
+      {text && config.value?.features.feedback && <Feedback id={id} rating={rating} />}
+    </div>
   );
 }

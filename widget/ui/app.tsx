@@ -1,10 +1,10 @@
 import { useSignalEffect } from '@preact/signals';
-import type { Chat } from '../state/chat.ts';
 import { Announcer } from './announcer.tsx';
-import { ChatContext } from './context.ts';
+import { type Shell, ShellContext } from './context.ts';
 import { Panel } from './panel.tsx';
 
-export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
+export function App({ shell, launcher }: { shell: Shell; launcher: HTMLElement }) {
+  const { chat } = shell;
   const { isOpen, isUnread } = chat.frame;
 
   useSignalEffect(() => {
@@ -14,9 +14,9 @@ export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
   });
 
   return (
-    <ChatContext.Provider value={chat}>
+    <ShellContext.Provider value={shell}>
       {chat.started.value && !chat.loading.value && <Panel />}
-      <Announcer />
-    </ChatContext.Provider>
+      <Announcer key={chat.person()} />
+    </ShellContext.Provider>
   );
 }

@@ -1,5 +1,6 @@
 import { useSignalEffect } from '@preact/signals';
 import { Answer } from './answer.tsx';
+import { ContactOffer } from './contact-offer.tsx';
 import { useChat, useStrings } from './context.ts';
 import { IconButton } from './icon.tsx';
 import { Notice } from './notice.tsx';
@@ -11,10 +12,10 @@ export function Log() {
   const strings = useStrings();
   const { scroller, isAway, toEnd } = useFollowEnd();
   const messages = conversation.messages.value;
-  const problem = conversation.problem.value;
+  const problem = conversation.problems.current.value;
 
   useSignalEffect(() => {
-    if (conversation.unsent.value || conversation.problem.value) toEnd();
+    if (conversation.unsent.value || conversation.problems.current.value) toEnd();
   });
 
   return (
@@ -44,7 +45,8 @@ export function Log() {
               <Answer key={place} message={message} isLast={place === messages.length - 1} />
             ),
           )}
-          {problem && <Notice {...problem} role="alert" offersHelp />}
+          {problem && <Notice {...problem} role="alert" isCurrent />}
+          <ContactOffer />
         </div>
       </div>
       {isAway.value && (

@@ -8,7 +8,7 @@ import { Log } from './log.tsx';
 const FOCUSABLE = 'a[href], button, input, textarea, [tabindex="0"]';
 
 export function Panel() {
-  const { frame, isInline, theme, language, options } = useChat();
+  const { frame, isInline, theme, language, options, person } = useChat();
   const { title, disclaimer, privacy } = useStrings();
   const panel = useRef<HTMLDivElement>(null);
   const inline = isInline.value;
@@ -48,7 +48,7 @@ export function Panel() {
       onClick={onClick}
     >
       <Header />
-      <Log />
+      <Log key={person()} />
       <slot name="challenge" />
       <Composer />
       <p class="small-print">

@@ -1,5 +1,5 @@
-import type { Confirmation } from '../../shared/protocol.ts';
-import { useChat, useStrings } from './context.ts';
+import type { Confirmation } from '../../../shared/protocol.ts';
+import { useChat, useStrings } from '../../ui/context.ts';
 
 export function ConfirmationCard({ id, summary }: Confirmation) {
   const { conversation, frame } = useChat();

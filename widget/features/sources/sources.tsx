@@ -1,6 +1,8 @@
-import type { Source } from '../../shared/protocol.ts';
-import { useStrings } from './context.ts';
-import { Icon } from './icon.tsx';
+import type { Source } from '../../../shared/protocol.ts';
+import { useStrings } from '../../ui/context.ts';
+import { Icon } from '../../ui/icon.tsx';
+
+export { default as css } from './sources.css?inline';
 
 export function Sources({ sources }: { sources: Source[] }) {
   return (

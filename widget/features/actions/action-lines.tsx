@@ -1,7 +1,7 @@
-import type { Action } from '../../shared/protocol.ts';
-import { wordOutcome } from '../state/strings.ts';
-import { useStrings } from './context.ts';
-import { Icon, type IconName } from './icon.tsx';
+import type { Action } from '../../../shared/protocol.ts';
+import { wordOutcome } from '../../state/strings.ts';
+import { useStrings } from '../../ui/context.ts';
+import { Icon, type IconName } from '../../ui/icon.tsx';
 
 const ICONS: Record<string, IconName> = { done: 'check', declined: 'close', failed: 'close' };
 

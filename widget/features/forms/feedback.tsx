@@ -1,0 +1,38 @@
+import { useSignal } from '@preact/signals';
+import type { Message, Rating } from '../../../shared/protocol.ts';
+import { asChatError } from '../../transport/request.ts';
+import { useChat, useStrings } from '../../ui/context.ts';
+import { IconButton } from '../../ui/icon.tsx';
+import { CommentForm } from './comment-form.tsx';
+
+/** The thumbs, and after a press the place for a comment. */
+export function Feedback({ id, rating }: Pick<Message, 'id' | 'rating'>) {
+  const { conversation } = useChat();
+  const strings = useStrings();
+  const justRated = useSignal(false);
+
+  function rate(chosen: Rating) {
+    conversation.rate({ id, rating: chosen === rating ? null : chosen }).then(
+      () => (justRated.value = true),
+      (thrown) => conversation.problems.report(asChatError(thrown), () => rate(chosen)),
+    );
+  }
+
+  return (
+    <>
+      <IconButton icon="thumb" label={strings.helpful} pressed={rating === 'up'} onClick={() => rate('up')} />
+      <IconButton
+        icon="thumb"
+        class="turned"
+        label={strings.unhelpful}
+        pressed={rating === 'down'}
+        onClick={() => rate('down')}
+      />
+      {rating && justRated.value && (
+        <div class="under-thumbs">
+          <CommentForm key={rating} id={id} rating={rating} />
+        </div>
+      )}
+    </>
+  );
+}

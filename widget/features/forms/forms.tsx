@@ -1,0 +1,3 @@
+export { ContactForm } from './contact-form.tsx';
+export { Feedback } from './feedback.tsx';
+export { default as css } from './forms.css?inline';

@@ -1,0 +1,63 @@
+// As much of the Worker as the widget's state depends on: who may open a conversation, and that an id counts once.
+import { claimsOf } from '../../sign-in.ts';
+
+export const jwtFor = (sub, seconds = 600) =>
+  `e30.${btoa(JSON.stringify({ sub, exp: Date.now() / 1000 + seconds }))}.`;
+
+const refusal = (reason) => Response.json({ error: { code: 'unauthorized', reason } }, { status: 401 });
+
+export class FakeWorker {
+  conversations = new Map();
+  /** Each request, with the user that it was made as. */
+  requests = [];
+  /** What becomes of the next requests that write: `dropped` before it arrives, or `lost` after. */
+  faults = [];
+  isOffline = false;
+
+  fetch = async (url, { headers, body, signal }) => {
+    const path = new URL(url).pathname.replace('/api', '');
+    const { sub: user, exp } = claimsOf(headers.get('X-Kimi-Identity-Token') ?? '');
+    this.requests.push({ path, user });
+    const fault = path === '/messages' || path === '/sessions' ? this.faults.shift() : undefined;
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    if (this.isOffline || fault === 'dropped') throw new TypeError('Failed to fetch');
+    const token = headers.get('Authorization')?.slice('Bearer '.length);
+    const response =
+      exp * 1000 < Date.now()
+        ? refusal('identity')
+        : this.answer(path, token, user, body && JSON.parse(body));
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    signal.throwIfAborted();
+    if (fault === 'lost') throw new TypeError('Failed to fetch');
+    return response;
+  };
+
+  answer(path, token, user, body) {
+    if (path === '/config') return Response.json({ features: {} });
+    if (path === '/sessions') {
+      const created = `token-${this.conversations.size}`;
+      this.conversations.set(created, { messages: [] });
+      return Response.json({ token: created });
+    }
+    const conversation = this.conversations.get(token);
+    if (!conversation || (conversation.user && conversation.user !== user)) return refusal();
+    if (path === '/stop') return new Response(null, { status: 204 });
+
+    const { messages } = conversation;
+    if (path === '/messages' && !messages.some(({ id }) => id === body.id)) {
+      conversation.user ??= user;
+      messages.push(
+        { id: body.id, role: 'user', text: body.text, status: 'done' },
+        { id: `to-${body.id}`, role: 'assistant', text: 'Yes.', status: 'done' },
+      );
+    }
+    const events = [{ type: 'snapshot', messages }, { type: 'idle' }];
+    return new Response(events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join(''));
+  }
+
+  questions() {
+    return [...this.conversations.values()].flatMap(({ user = '', messages }) =>
+      messages.flatMap(({ role, text }) => (role === 'user' ? { user, text } : [])),
+    );
+  }
+}
