@@ -2,6 +2,7 @@ import type { Entry, Notes } from '../agent/history.ts';
 import type { Inspection } from '../conversation/conversation.ts';
 import { historyOf } from '../conversation/store.ts';
 import { allFeedback } from '../conversation/turn/record.ts';
+import { actionsOf } from '../conversation/view.ts';
 import { MICRO_USD } from '../ledger/cost.ts';
 import { streamLines } from '../lines.ts';
 import { conversation } from '../objects.ts';
@@ -33,7 +34,7 @@ function lineOf(id: string, { turns, entries, handoffs }: Inspection): string {
         status: turn.status,
         error: turn.error?.code,
         cause: turn.cause,
-        actions: own.flatMap(({ notes }) => notes.action ?? []),
+        actions: actionsOf(turn, own),
         feedback: allFeedback(turn).map(({ rating, comment, answer }) => ({ rating, comment, answer })),
         userId: turn.userId,
         ...spendOf(own),

@@ -17,25 +17,29 @@ const SUMMARY = 'Cancel an order\nn: 7';
 const line = (outcome) => [{ summary: SUMMARY, outcome }];
 const lastSeen = ({ events }) => events.flatMap(({ message, messages = [] }) => message ?? messages).at(-1);
 
-async function startWaiting(response = { body: 'Cancelled.' }, vars = {}) {
+async function startWaiting(
+  response = { body: 'Cancelled.' },
+  vars = {},
+  { method = 'POST', calls = [call('cancel', { n: 7 })] } = {},
+) {
   const { kimi, visitor } = await startChat(async (kimi) => ({
     TOOLS: 'cancel',
     ADMIN_TOKEN: 'owner',
     HTTP_TOOLS: endpointTool('cancel', await kimi.endpoint('cancel', response), {
-      method: 'POST',
+      method,
       confirm: true,
       label: 'Cancel an order',
     }),
     ...vars,
   }));
-  await kimi.script({ calls: [call('cancel', { n: 7 })] });
+  await kimi.script({ calls });
   const { actions, confirmation } = (await visitor.ask('Go')).end.message;
   expect(actions).toBeUndefined();
   const answer = async (approve) =>
     follow(await visitor.call('POST', '/confirm', { id: confirmation.id, approve }));
-  const adminPage = async () =>
+  const adminPage = async (path = '') =>
     (
-      await request('GET', `/admin/conversations/${visitor.id}`, {
+      await request('GET', `/admin/conversations/${visitor.id}${path}`, {
         headers: { Authorization: 'Bearer owner' },
       })
     ).text();
@@ -67,6 +71,9 @@ test.each([
 });
 
 test.each([
+  [302, 'unknown'],
+  [303, 'unknown'],
+  [307, 'failed'],
   [409, 'failed'],
   [500, 'failed'],
   [504, 'unknown'],
@@ -143,4 +150,60 @@ test('a tool that needs no approval goes by its label, and one that only reads h
   expect((await visitor.ask('Go')).end.message.actions).toEqual([
     { summary: 'Cite anything', outcome: 'done' },
   ]);
+});
+
+test('a restart after an action does not show it twice', async () => {
+  const { kimi, visitor, answer } = await startWaiting();
+  await kimi.script({ hold: { name: 'never', at: 'reasoning' } }, { calls: [call('cancel', { n: 8 })] });
+  await (await answer(true)).disconnect();
+  await kimi.held('never');
+  await crash(visitor.stub());
+  await eventually(async () => (await visitor.answer()).status).toBe('waiting');
+  expect((await visitor.answer()).actions).toEqual(line('done'));
+});
+
+test.each([
+  ['done', {}, async () => {}],
+  ['unknown', { hold: 'tool' }, ({ kimi, visitor }) => kimi.held('tool').then(() => crash(visitor.stub()))],
+])('an action that is %s is told to all while the next one waits', async (outcome, response, interrupt) => {
+  const chat = await startWaiting(response, {}, { calls: [call('cancel', { n: 7 }), call('cancel')] });
+  await (await chat.answer(true)).disconnect();
+  await interrupt(chat);
+  await eventually(async () => (await chat.visitor.answer()).status).toBe('waiting');
+  expect((await chat.visitor.answer()).actions).toEqual(line(outcome));
+  expect(await chat.adminPage()).toContain('Cancel an order · n: 7');
+  expect(JSON.parse(await chat.adminPage('/export')).turns[0].actions).toEqual(line(outcome));
+});
+
+test('an action whose 200 is cut short is done', async () => {
+  const { answer } = await startWaiting();
+  const body = new ReadableStream({ pull: (controller) => controller.error(new Error('Lost.')) });
+  const fetched = vi.spyOn(globalThis, 'fetch').mockImplementationOnce(async () => new Response(body));
+  onTestFinished(() => fetched.mockRestore());
+  expect((await (await answer(true)).finish()).end.message.actions).toEqual(line('done'));
+});
+
+test('an approved call that is safe to repeat stays through Retry too', async () => {
+  const { kimi, visitor, answer } = await startWaiting(undefined, {}, { method: 'GET' });
+  await (await answer(true)).finish();
+  expect((await visitor.retry()).end.message.actions).toEqual(line('done'));
+  expect(await lastResults(kimi)).toEqual(['Cancelled.']);
+});
+
+test('a call that needs approval does not run in a round that the API may refuse', async () => {
+  const { kimi, visitor } = await startChat(async (kimi) => ({
+    TOOLS: 'look, echo',
+    HTTP_TOOLS: endpointTool('look', await kimi.endpoint('look', {}), { confirm: true }),
+  }));
+  await kimi.script({ calls: [call('look'), call('echo', '{"text": "bro')] });
+  expect((await visitor.ask('Go')).end.message.status).toBe('done');
+  expect((await lastResults(kimi))[0]).toContain('Not run');
+});
+
+test('Stop while an approved call that is safe to repeat runs leaves it unknown', async () => {
+  const { kimi, visitor, answer } = await startWaiting({ hold: 'tool' }, {}, { method: 'GET' });
+  await (await answer(true)).disconnect();
+  await kimi.held('tool');
+  await visitor.stop();
+  expect((await visitor.answer()).actions).toEqual(line('unknown'));
 });

@@ -1,6 +1,12 @@
 // What the visitor and the owner are told of a call that acts.
 import type { Action, ActionOutcome } from '../../shared/protocol.ts';
+import type { PreparedCall, Tool } from './tool.ts';
 import type { CallProgress } from './turn.ts';
+
+/** An action runs at most once, and is never forgotten. */
+export function isAction(tool: Tool, call: PreparedCall): boolean {
+  return !tool.repeatable || call.summary !== undefined;
+}
 
 /** For a call that will go no further. */
 export function actionOf(call: CallProgress): Action | undefined {

@@ -1,6 +1,7 @@
 import type { Source } from '../../shared/protocol.ts';
 import { log } from '../log.ts';
 import { fetchOut } from '../outbound.ts';
+import { isAction } from './actions.ts';
 import { MAX_FETCHES_BEFORE_ANSWER } from './limits.ts';
 import { capContent, errorContent, problemIn, resultContent, type ToolResult } from './result.ts';
 import { limitTime } from './time-limit.ts';
@@ -13,8 +14,11 @@ export interface Job {
   call: PreparedCall;
 }
 
-/** A gateway gave up on the server behind it, which may have acted all the same. */
-const LOST_BY_GATEWAY = [502, 504, 520, 524];
+/**
+ * The server may have acted all the same: a form's handler redirects when it is done, as a sign-in wall
+ * does when it is not, and a gateway gives up on a server that goes on working.
+ */
+const INCONCLUSIVE_STATUSES = [302, 303, 502, 504, 520, 524];
 
 const IN_DOUBT = ' It may or may not have taken effect.';
 
@@ -39,7 +43,7 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
       unansweredRequests++;
       const either = init?.signal ? AbortSignal.any([signal, init.signal]) : signal;
       const response = await fetchOut(url, { ...init, signal: either });
-      if (!LOST_BY_GATEWAY.includes(response.status)) unansweredRequests--;
+      if (!INCONCLUSIVE_STATUSES.includes(response.status)) unansweredRequests--;
       return response;
     },
     cite: (sources) => extras.sources.push(...sources.map(asSource)),
@@ -54,7 +58,7 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
     if (!turn.signal.aborted) log('tool_failed', { tool: tool.name, timed_out: timedOut() });
     const cause = timedOut() ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
     const problem = signal.aborted ? `The tool ${cause}.` : `The tool failed: ${problemIn(thrown)}`;
-    const inDoubt = !tool.repeatable && (signal.aborted || unansweredRequests > 0);
+    const inDoubt = isAction(tool, call) && (signal.aborted || unansweredRequests > 0);
     return {
       content: capContent(errorContent(problem + (inDoubt ? IN_DOUBT : '')), tool.maxResultBytes),
       mishap: inDoubt ? 'unknown' : 'failed',

@@ -1,4 +1,5 @@
 import type { ToolCall } from '../kimi/messages.ts';
+import { isAction } from './actions.ts';
 import { isMalformed, parseArguments } from './history.ts';
 import { MAX_CALLS_PER_ROUND } from './limits.ts';
 import type { RoundChoice } from './policy.ts';
@@ -34,12 +35,13 @@ export async function permit(
 
   const input = parseArguments(call);
   if (input === undefined) return 'The arguments are not valid JSON.';
-  // The API may refuse this round later. Setting it aside must not make the model forget an action.
-  if (!tool.repeatable && calls.some(isMalformed)) {
-    return 'Not run, because a call in this round has arguments that are not a JSON object. Call it again.';
-  }
   try {
-    return { tool, call: await limitTime(tool, signal).race(() => tool.prepare(input)) };
+    const prepared = await limitTime(tool, signal).race(() => tool.prepare(input));
+    // The API may refuse this round later. Setting it aside must not make the model forget an action.
+    if (isAction(tool, prepared) && calls.some(isMalformed)) {
+      return 'Not run, because a call in this round has arguments that are not a JSON object. Call it again.';
+    }
+    return { tool, call: prepared };
   } catch (thrown) {
     if (signal.aborted) return STOPPED_FIRST;
     // The definition that was loaded stays in the history, and the owner may have changed it since.

@@ -1,4 +1,4 @@
-import { actionOf } from './actions.ts';
+import { actionOf, isAction } from './actions.ts';
 import { execute, type Job } from './execute.ts';
 import { callsIn, type Entry, loadedTools, type NewEntry, resultJson } from './history.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
@@ -34,7 +34,9 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
     const callKey = keyOf(reply, position);
     const progress = turn.progress.calls[callKey] ?? {};
     turn.progress.calls[callKey] = progress;
-    if (progress.result || progress.started) continue;
+    // Only a restart leaves a call that was started and has no result.
+    if (progress.started) progress.result ??= { content: errorContent(INTERRUPTED), mishap: 'unknown' };
+    if (progress.result) continue;
 
     const verdict = progress.approved === false ? DECLINED : await permit(call, rules);
     if (typeof verdict === 'string') {
@@ -42,7 +44,7 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
     } else if (verdict.call.summary && !progress.approved) {
       waiting ??= { status: 'waiting', callKey, summary: verdict.call.summary };
     } else {
-      if (!verdict.tool.repeatable) progress.summary ??= verdict.tool.label;
+      if (isAction(verdict.tool, verdict.call)) progress.summary ??= verdict.tool.label;
       jobs.push([{ callKey, ...verdict }, progress]);
     }
   }
@@ -56,7 +58,7 @@ export async function runRound(reply: Entry, turn: Turn, tools: Toolbox): Promis
 
 async function runOnce(job: Job, progress: CallProgress, turn: Turn, tools: Toolbox): Promise<void> {
   turn.showActivity({ state: 'tool', label: job.tool.label });
-  if (!job.tool.repeatable) {
+  if (isAction(job.tool, job.call)) {
     // A crash between this write and the tool's request leaves a call that is marked, and never ran. That
     // cannot be told from one that ran, so it is reported as `unknown`, and never run again.
     progress.started = true;

@@ -35,12 +35,15 @@ export function endEventOf(store: Store, turn: TurnRecord): EndEvent {
 function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Message {
   const rounds = entries.filter(({ role }) => role === 'assistant').map(({ shown }) => shown);
   const waiting = turn.work?.waiting;
+  // Retry never replaces a call that ran, but it can replace one that was declined.
+  const unreplaced = entries.filter(({ aside }) => aside !== 'replaced');
+  const actions = actionsOf(turn, unreplaced);
   return {
     id: turn.answerId,
     role: 'assistant',
     text: [...rounds, draft].filter(Boolean).join(ROUND_SEPARATOR),
     status: turn.status,
-    actions: actionsOf(turn, entries),
+    actions: actions.length > 0 ? actions : undefined,
     sources: turn.sources,
     truncated: turn.truncated,
     error: turn.error,
@@ -49,11 +52,10 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
   };
 }
 
-function actionsOf({ work }: TurnRecord, entries: StoredEntry[]): Action[] | undefined {
-  // Retry never replaces a call that ran, but it can replace one that was declined.
-  const closed = entries.flatMap(({ aside, notes }) => (aside === 'replaced' ? [] : (notes.action ?? [])));
-  const actions = [...closed, ...settledActions(work?.progress.calls ?? {})];
-  return actions.length > 0 ? actions : undefined;
+/** Those that these entries record, and those of the turn's open round. */
+export function actionsOf({ work }: TurnRecord, entries: readonly StoredEntry[]): Action[] {
+  const closed = entries.flatMap(({ notes }) => notes.action ?? []);
+  return [...closed, ...settledActions(work?.progress.calls ?? {})];
 }
 
 /** What the turn's tools cited: web links only, each once. */

@@ -46,7 +46,11 @@ export function httpTool(setting: HttpToolSetting, env: Env): Tool {
     }
     // A redirect could carry the owner's secret headers to another host.
     const response = await fetch(url, { method, headers, body, redirect: 'manual' });
-    const text = await readStart(response);
+    // The status has said how it went, even if the body then breaks off.
+    const text = await readStart(response).catch((error) => {
+      if (method === 'GET' || !response.ok) throw error;
+      return `HTTP ${response.status}. The request succeeded, but its response was cut off.`;
+    });
     if (response.ok) return text;
     const detail = response.status < 400 ? 'Redirects are not followed.' : text;
     throw new Error(`HTTP ${response.status}. ${detail}`);

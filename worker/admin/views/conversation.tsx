@@ -2,6 +2,7 @@ import type { ActionOutcome } from '../../../shared/protocol.ts';
 import type { Inspection } from '../../conversation/conversation.ts';
 import type { Handoff, StoredEntry } from '../../conversation/store.ts';
 import type { Feedback, PastTurn } from '../../conversation/turn/record.ts';
+import { actionsOf } from '../../conversation/view.ts';
 import { moment } from '../../time.ts';
 import { whyItFailed } from './cause-words.ts';
 import { counted, dollars, MARK_NAMES } from './format.ts';
@@ -97,14 +98,12 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
         {question?.shown}
       </p>
       <Rounds entries={rest} under={feedbackOn} />
-      {rest
-        .flatMap(({ notes }) => notes.action ?? [])
-        .map(({ summary, outcome }) => (
-          <p class="tags">
-            <span class={outcome === 'done' ? 'tag good' : 'tag'}>{OUTCOMES[outcome]}</span>
-            <span dir="auto">{summary.replaceAll('\n', ' · ')}</span>
-          </p>
-        ))}
+      {actionsOf(turn, rest).map(({ summary, outcome }) => (
+        <p class="tags">
+          <span class={outcome === 'done' ? 'tag good' : 'tag'}>{OUTCOMES[outcome]}</span>
+          <span dir="auto">{summary.replaceAll('\n', ' · ')}</span>
+        </p>
+      ))}
       {failure && <p class="warning">Failed. {failure}</p>}
       <p class="tags">
         {status !== 'done' && !failure && <span class="tag">{status}</span>}

@@ -112,10 +112,13 @@ export class LiveTurn implements Turn {
 
   append(entries: NewEntry[]): void {
     this.#parts.store.append(this.number, entries);
+    const closesActions = entries.some(({ notes }) => notes.action);
+    // The stored progress still holds these calls, and after a restart each would show twice.
+    if (closesActions) this.#parts.store.saveTurn(this.#record);
     const withdrawn = this.#draft !== '' && !entries.some(({ shown }) => shown);
     this.#draft = '';
     this.#leadingSpace = '';
-    if (withdrawn || entries.some(({ notes }) => notes.action)) this.#showAll();
+    if (withdrawn || closesActions) this.#showAll();
     // Until the next request starts, a visitor should not be left looking at nothing.
     if (entries.some(({ aside }) => aside)) this.showActivity({ state: 'thinking' });
   }
