@@ -11,13 +11,22 @@ import { visibleMessages } from './view.ts';
 
 const FORMS_PER_HOUR = 3;
 
+/** A form whose response was lost may be corrected, and sent again under its id. That is a new message. */
+async function idFor(store: Store, conversationId: string, request: HandoffRequest): Promise<string> {
+  const { email, question } = request;
+  const id = await handoffId(conversationId, request);
+  const known = store.handoffs.find((handoff) => handoff.id === id);
+  const corrected = known && (known.email !== email || known.question !== question);
+  return corrected ? handoffId(conversationId, { email, question }) : id;
+}
+
 /** Counts a contact form against the visitor's limit. One that is sent again is free. */
 export async function admitForm(
   store: Store,
   caller: Caller,
   request: HandoffRequest,
 ): Promise<Refusal | undefined> {
-  const id = await handoffId(caller.conversationId, request);
+  const id = await idFor(store, caller.conversationId, request);
   if (store.handoffs.some((known) => known.id === id)) return;
   return ledger().take(`handoffs:${caller.visitor}`, FORMS_PER_HOUR, HOUR_MS);
 }
@@ -29,10 +38,10 @@ export async function handOff(
   { conversationId, user }: Caller,
   request: HandoffRequest,
 ): Promise<void> {
-  const id = await handoffId(conversationId, request);
+  const id = await idFor(store, conversationId, request);
   const known = store.handoffs.find((handoff) => handoff.id === id);
   if (known?.deliveredAt) return;
-  const { email, question } = known ?? request;
+  const { email, question } = request;
   const fields = { id, email, question, userId: user?.id };
   if (!known) store.saveHandoff({ ...fields, sentAt: Date.now(), expiresAt: expiryFor(settings) });
   const transcript = transcriptOf(visibleMessages(store));

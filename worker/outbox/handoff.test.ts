@@ -96,6 +96,15 @@ test('a form that is sent again does not count towards the three', async () => {
     expect((await visitor.call('POST', '/handoff', { ...contact, id })).status).toBe(202);
 });
 
+test('a form that is corrected and sent again under its id reaches the owner too, once', async () => {
+  const { kimi, visitor } = await start();
+  const emails = ['typo@example.com', contact.email];
+  for (const email of [...emails, ...emails])
+    expect((await visitor.call('POST', '/handoff', { ...contact, id: 'form', email })).status).toBe(202);
+  expect((await visitor.stub().inspect()).handoffs.map(({ email }) => email)).toEqual(emails);
+  await eventually(() => kimi.hits('hook')).toHaveLength(2);
+});
+
 test.each([
   [302, 'https://script.googleusercontent.com/macros/echo?key=1', true],
   [303, '/thanks', true],
