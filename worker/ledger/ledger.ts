@@ -92,7 +92,7 @@ export class Ledger extends DurableObject<Env> {
 
   /** Ends a claim, granted or still waiting. Settling it twice charges once. */
   async settle(claim: Claim, cost: number, bill: Bill): Promise<void> {
-    const { billable, failure, pauseMs } = bill;
+    const { failure, pauseMs } = bill;
     this.#queue.withdraw(({ id }) => id === claim.id);
     const held = this.#books.reservationOf(claim.conversation);
     if (held?.id === claim.id) this.#books.charge(held, cost, bill);
@@ -101,8 +101,9 @@ export class Ledger extends DurableObject<Env> {
 
     if (failure === 'bad_key' || failure === 'forbidden' || failure === 'no_balance') this.#alert(failure);
     this.#alertOfSpend();
-    // A request that was stopped, or never sent, says nothing about the provider.
-    if (failure ? failure !== 'aborted' : billable) await this.#troubles.noteModel(this.#settings, failure);
+    // A request that was never sent, or was stopped before its first token, says nothing about the provider.
+    const fault = failure === 'aborted' ? undefined : failure;
+    if (fault || bill.usage || bill.receivedBytes) await this.#troubles.noteModel(this.#settings, fault);
   }
 
   /** For a conversation that restarted, and so no longer knows what it held. */

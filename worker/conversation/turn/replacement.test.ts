@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { crash, eventually, follow, refusalOf, startChat } from '../../testing/harness.ts';
+import { call, crash, eventually, follow, refusalOf, setVars, startChat } from '../../testing/harness.ts';
 
 const lastReplies = async (kimi) =>
   (await kimi.requests())
@@ -67,4 +67,13 @@ test('a Retry that a restart interrupts goes on without the old answer', async (
   await crash(visitor.stub());
   await eventually(() => visitor.answer()).toMatchObject({ text: 'Better.', status: 'done' });
   expect(await lastReplies(kimi)).toEqual([]);
+});
+
+test('a good answer comes back when Retry ends at an approval that is not given', async () => {
+  const { kimi, visitor, id, retry } = await startAnswered();
+  setVars({ TOOLS: 'greet_user' });
+  await kimi.script({ calls: [call('greet_user', { greeting: 'hi' })] });
+  await follow(await retry()).finish();
+  await visitor.stop();
+  expect(await visitor.answer()).toMatchObject({ id, text: 'Good.', status: 'done' });
 });

@@ -49,7 +49,7 @@ export function endReplacing(
   fallback: NonNullable<Work['fallback']>,
 ): TurnRecord {
   const fresh = store.entries.slice(fallback.lastSeq);
-  const acted = fresh.some(({ notes }) => notes.action);
+  const acted = fresh.some(({ notes: { action } }) => action && action.outcome !== 'declined');
   const answered = turn.status !== 'failed' && fresh.some(({ shown }) => shown);
   if (acted || answered) {
     store.setAside(
