@@ -245,7 +245,7 @@ test('after a deploy, the old launcher opens the new panel', async ({ page, kimi
       route
         .fetch()
         .then(async (response) =>
-          route.fulfill({ response, body: (await response.text()).replace(".js'", ".js?new'") }),
+          route.fulfill({ response, body: (await response.text()).replace('.js"', '.js?new"') }),
         ),
     );
     await page.route(`**/chunks/${name}-*.js`, (route) => route.fulfill({ status: 404 }));

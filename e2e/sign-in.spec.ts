@@ -17,7 +17,7 @@ async function site(visit, kimi) {
   const jwts = JSON.stringify({ ada: await jwtFor('ada'), bob: await jwtFor('bob') });
   const head = `<script>
     const user = new URLSearchParams(location.search).get('user');
-    window.signIn = (name) => window.KimiChatQueue.push(['identify', name ? async () => ${jwts}[name] : null]);
+    window.signIn = (name) => window.KimiChatQueue.push(['identify', name ? async () => (${jwts})[name] : null]);
     window.KimiChatQueue = [];
     if (user !== null) signIn(user);
     addEventListener('pageshow', (event) => (document.title = event.persisted ? 'restored' : 'loaded'));
