@@ -1,41 +1,53 @@
-type Theme = 'light' | 'dark';
+import { type Theme, themeOfBackground } from './paint.ts';
+
+const RECHECK_MS = 1000;
 
 /** Calls back with the page's theme, now and whenever it may have changed. */
 export function watchPageTheme(element: Element, onTheme: (theme: Theme) => void): () => void {
-  const system = matchMedia('(prefers-color-scheme: dark)');
-  const check = () =>
-    onTheme(themeOfBackground(element) ?? declaredTheme() ?? (system.matches ? 'dark' : 'light'));
-  // Sites switch themes by an attribute up here, and some fade between them.
+  const check = () => onTheme(paintedTheme(element) ?? declaredTheme());
+  // Most sites switch themes by an attribute up here, and those are followed at once.
   const observer = new MutationObserver(check);
-  const listening = new AbortController();
-  observer.observe(document.documentElement, { attributes: true, childList: true });
+  observer.observe(document.documentElement, { attributes: true });
   observer.observe(document.body, { attributes: true });
-  system.addEventListener('change', check, listening);
-  addEventListener(
-    'transitionend',
-    (event) => event.propertyName === 'background-color' && check(),
-    listening,
-  );
+  // No event tells of the other ways, such as a stylesheet that a script disables.
+  const timer = setInterval(check, RECHECK_MS);
   check();
   return () => {
     observer.disconnect();
-    listening.abort();
+    clearInterval(timer);
   };
 }
 
-function themeOfBackground(element: Element): Theme | undefined {
-  // A canvas reads every colour syntax.
-  const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
-  let behind = element.closest('body') ? element.parentElement : document.body;
-  for (; canvas && behind; behind = behind.parentElement) {
-    canvas.fillStyle = getComputedStyle(behind).backgroundColor;
-    canvas.fillRect(0, 0, 1, 1);
-    const [red = 0, green = 0, blue = 0, alpha = 0] = canvas.getImageData(0, 0, 1, 1).data;
-    if (alpha > 127) return red * 0.3 + green * 0.6 + blue * 0.1 < 110 ? 'dark' : 'light';
+function paintedTheme(element: Element): Theme | undefined {
+  const parent = element.parentElement?.closest('body *') ?? document.body;
+  for (let behind: Element | null = wrapperIn(parent) ?? parent; behind; behind = behind.parentElement) {
+    const theme = themeOfBackground(getComputedStyle(behind));
+    if (theme) return theme;
   }
 }
 
-function declaredTheme(): Theme | undefined {
-  const scheme = getComputedStyle(document.documentElement).colorScheme.replace(/\s*only\s*/, '');
-  return scheme === 'dark' || scheme === 'light' ? scheme : undefined;
+/** The innermost element that covers most of the page. Applications often paint that, and not the body. */
+function wrapperIn(parent: Element): Element | undefined {
+  for (const child of parent.children) {
+    const { display, position } = getComputedStyle(child);
+    // What is fixed over other content is a modal's backdrop or the like.
+    if (display === 'none' || (position === 'fixed' && document.body.clientHeight > 0)) continue;
+    if (
+      child.clientWidth > 0.9 * innerWidth &&
+      child.clientHeight > 0.75 * document.documentElement.scrollHeight
+    )
+      return wrapperIn(child) ?? child;
+    // A framework's root may have no box of its own.
+    const inner = child.clientHeight === 0 && wrapperIn(child);
+    if (inner) return inner;
+  }
+}
+
+/** What the page says of itself, or else what the system prefers. */
+function declaredTheme(): Theme {
+  const styled = getComputedStyle(document.documentElement).colorScheme;
+  const meta = document.querySelector<HTMLMetaElement>('meta[name=color-scheme]');
+  const scheme = (styled === 'normal' ? meta?.content : styled)?.replace('only', '').trim();
+  if (scheme === 'dark' || scheme === 'light') return scheme;
+  return matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
 }

@@ -7,6 +7,9 @@ import type { Options } from '../options.ts';
 const LOCALES = import.meta.glob<Strings>(['../locales/??.ts', '!**/en.ts'], { import: 'default' });
 const ENGLISH = { language: 'en', strings: en };
 
+const primaryOf = (tag = '') => tag.toLowerCase().split(/[-_]/)[0] ?? '';
+const loaderOf = (language: string) => LOCALES[`../locales/${language}.ts`];
+
 /** The widget's words: English, then the page's language, then the owner's own. */
 export function createStrings(host: Host, options: ReadonlySignal<Options>) {
   const locale = signal(ENGLISH);
@@ -14,9 +17,10 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
 
   const dispose = effect(() => {
     const chosen = options.value.language;
-    const language = (chosen || document.documentElement.lang).toLowerCase().split(/[-_]/)[0] ?? '';
-    const load = LOCALES[`../locales/${language}.ts`];
-    if (chosen && !load && language !== 'en') host.warn(`no translation for language="${chosen}"`);
+    const isKnown = primaryOf(chosen) === 'en' || loaderOf(primaryOf(chosen));
+    if (chosen && !isKnown) host.warn(`no translation for language="${chosen}"`);
+    const language = primaryOf(isKnown ? chosen : document.documentElement.lang);
+    const load = loaderOf(language);
     let wanted = true;
     loading.value = Boolean(load) && locale.peek() === ENGLISH;
     if (!load) locale.value = ENGLISH;
@@ -43,7 +47,22 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
     return { ...merged, title: merged.title || locale.value.strings.title };
   });
 
-  return { strings, loading, language: computed(() => locale.value.language), dispose };
+  /** With no translation of ours in use, the owner's own strings are taken to be in the page's language. */
+  const followsPage = () =>
+    locale.value === ENGLISH && options.value.strings && primaryOf(options.value.language) !== 'en';
+
+  return {
+    strings,
+    loading,
+    language: computed(() =>
+      followsPage() ? options.value.language || document.documentElement.lang : locale.value.language,
+    ),
+    direction: computed(() => {
+      if (followsPage()) return getComputedStyle(document.body).direction as 'ltr' | 'rtl';
+      return locale.value.language === 'ar' ? 'rtl' : 'ltr';
+    }),
+    dispose,
+  };
 }
 
 /** A code from a newer Worker reads as a general failure. */

@@ -1,3 +1,4 @@
+import { useSignal } from '@preact/signals';
 import { useChat, useStrings } from './context.ts';
 import { Icon, IconButton } from './icon.tsx';
 
@@ -6,6 +7,7 @@ export function Header() {
   const strings = useStrings();
   const { logo } = options.value;
   const { isEnlarged } = frame;
+  const brokenLogo = useSignal('');
 
   function startOver() {
     conversation.reset();
@@ -14,8 +16,8 @@ export function Header() {
 
   return (
     <div class="header" part="header">
-      {logo ? (
-        <img class="avatar" src={logo} alt="" />
+      {logo && logo !== brokenLogo.value ? (
+        <img class="avatar" src={logo} alt="" onError={() => (brokenLogo.value = logo)} />
       ) : (
         <span class="avatar">
           <Icon name="spark" />

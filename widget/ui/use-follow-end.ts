@@ -3,7 +3,10 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 
 const NEAR_END_PX = 24;
 
-/** Keeps a scroller at its end as its content grows, unless the visitor has scrolled up or is selecting. */
+/**
+ * Keeps the log at its end as its content grows, unless the visitor has scrolled up or is selecting.
+ * A welcome with nothing after it is read from its start.
+ */
 export function useFollowEnd() {
   const scroller = useRef<HTMLDivElement>(null);
   const isAway = useSignal(false);
@@ -18,9 +21,10 @@ export function useFollowEnd() {
     if (!element?.firstElementChild) return;
     const atEnd = () => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
     let lastTop = 0;
+    let wasWelcome = false;
     function noteScroll(): void {
       if (!element) return;
-      if (atEnd()) isAway.value = false;
+      if (atEnd() || wasWelcome) isAway.value = false;
       else if (element.scrollTop < lastTop) isAway.value = true;
       lastTop = element.scrollTop;
     }
@@ -28,8 +32,12 @@ export function useFollowEnd() {
 
     // It runs after layout, so reading sizes here forces none.
     const observer = new ResizeObserver(() => {
+      const isWelcome = !element.querySelector('.question, .answer, .notice');
+      if (isWelcome && !wasWelcome) element.scrollTop = 0;
       noteScroll();
-      if (isSelecting(element)) isAway.value = !atEnd();
+      wasWelcome = isWelcome;
+      if (isWelcome) isAway.value = false;
+      else if (isSelecting(element)) isAway.value = !atEnd();
       else if (!isAway.value) element.scrollTop = element.scrollHeight;
       lastTop = element.scrollTop;
     });
