@@ -4,13 +4,15 @@ import { Composer } from './composer.tsx';
 import { useChat, useStrings } from './context.ts';
 import { Header } from './header.tsx';
 import { Log } from './log.tsx';
+import { usePalette } from './use-palette.ts';
 
 const FOCUSABLE = 'a[href], button, input, textarea, [tabindex="0"]';
 
 export function Panel() {
-  const { frame, isInline, theme, language, options, person } = useChat();
+  const { frame, isInline, theme, language, direction, options, person } = useChat();
   const { title, disclaimer, privacy } = useStrings();
   const panel = useRef<HTMLDivElement>(null);
+  const shownTheme = usePalette(panel, theme.value, frame.isOpen.value);
   const inline = isInline.value;
   const fullScreen = frame.isSmall.value && !inline;
   const { privacyUrl, hideLauncher } = options.value;
@@ -34,12 +36,12 @@ export function Panel() {
     <div
       ref={panel}
       part="panel"
-      class={`panel ${shape} ${theme.value} ${hideLauncher ? 'alone' : ''}`}
+      class={`panel ${shape} ${shownTheme} ${hideLauncher ? 'alone' : ''}`}
       role={inline ? 'region' : 'dialog'}
       aria-label={title}
       aria-modal={fullScreen || undefined}
       lang={language.value}
-      dir={language.value === 'ar' ? 'rtl' : 'ltr'}
+      dir={direction.value}
       hidden={!frame.isOpen.value}
       tabIndex={-1}
       onKeyDown={onKeyDown}
