@@ -1,6 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
+import { listen } from '../../demo/listen.ts';
+
+/** For a program that must be told its port. */
+export async function freePort() {
+  const server = await listen(() => new Response());
+  server.close();
+  return Number(new URL(server.url).port);
+}
 
 /** Starts a command in a process group of its own, and resolves once its output matches. */
 export async function startProcess(command, args, { ready, ...options }) {
