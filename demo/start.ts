@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { parseArgs, parseEnv } from 'node:util';
 import { unstable_startWorker } from 'wrangler';
 import { listen } from './listen.ts';
+import { ownersOrigins } from './owners-origins.ts';
 import { shopTools } from './shop-api.ts';
 import { createSite } from './site/app.ts';
 import { openAccount } from './stand-in/client.ts';
@@ -23,16 +24,18 @@ const app = createSite({
   identitySecret: secrets.IDENTITY_SECRET,
   shopKey: secrets.SHOP_API_KEY,
 });
-const site = await listen(app.fetch, Number(values.port)).catch(() => {
-  console.error(`The demo cannot use port ${values.port}. Choose a free one: npm start -- --port 8081`);
-  process.exit(1);
-});
+const sitePort = Number(values.port);
+// The same at each start, so that a tag copied from the playground goes on working. Port 0 takes any free one.
+const workerPort = sitePort === 0 ? 0 : sitePort + 1;
+const site = await listen(app.fetch, sitePort).catch(() => refusePort(values.port));
+// Wrangler would report a taken port as a crash of its runtime.
+(await listen(app.fetch, workerPort).catch(() => refusePort(workerPort))).close();
 const siteUrl = site.url.replace('127.0.0.1', 'localhost');
 
 const vars = {
   ...secrets,
   ...(usesStandIn && (await standInVars())),
-  ALLOWED_ORIGINS: site.url,
+  ALLOWED_ORIGINS: [site.url, ...ownersOrigins('wrangler.toml', devVars)].join(),
   SITE_URL: siteUrl,
   TOOL_CHOICE: devVars.TOOL_CHOICE || 'function:search_site',
   HTTP_TOOLS: JSON.stringify(shopTools(`${site.url}/shop-api`)),
@@ -44,7 +47,7 @@ const worker = await unstable_startWorker({
     Object.entries(vars).map(([name, value]) => [name, { type: 'secret_text', value }]),
   ),
   // Nothing is kept between runs: a new stand-in would refuse the replies that an old one sent.
-  dev: { server: { hostname: '127.0.0.1', port: 0 }, inspector: false, persist: false },
+  dev: { server: { hostname: '127.0.0.1', port: workerPort }, inspector: false, persist: false },
 });
 const { origin } = await worker.url;
 workerUrl.resolve(origin);
@@ -59,6 +62,13 @@ console.log(`
 for (const problem of health.problems ?? []) console.error(`  ${problem}`);
 for (const signal of ['SIGINT', 'SIGTERM'])
   process.once(signal, () => worker.dispose().finally(() => process.exit()));
+
+function refusePort(port: string | number): never {
+  console.error(
+    `The demo cannot use port ${port}. It needs two in a row, for the site and the Worker. Choose others: npm start -- --port 8090`,
+  );
+  process.exit(1);
+}
 
 async function standInVars() {
   const { baseUrl, apiKey } = await openAccount((await startStandIn()).url, { rules: true });

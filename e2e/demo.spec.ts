@@ -1,3 +1,4 @@
+import { listen } from '../demo/listen.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 import { startProcess } from './support/process.ts';
 
@@ -58,7 +59,34 @@ test('the playground previews options and writes their tag, and the help page ha
   await expect(page.locator('.tag')).toContainText(
     /data-title="Say &quot;hi&quot;".*data-theme="dark" async><\/script>/s,
   );
+
+  await page.getByLabel('Greeting').fill('');
+  await page.getByLabel('Suggestions').fill('');
+  await page.getByLabel('Language').selectOption('en');
+  await page.getByLabel('Theme').selectOption('auto');
+  await page.getByLabel('Position').selectOption('bottom-left');
+  await expect(page.locator('.tag')).toContainText(/data-greeting="".*data-language="en"/s);
+  await expect(widget.log).toBeEmpty();
+  await expect(widget.panel).toHaveCSS('color-scheme', 'light');
+  const panel = await widget.panel.boundingBox();
+  expect((await page.locator('.options').boundingBox()).x).toBeGreaterThan(panel.x + panel.width);
+  await page.screenshot({ path: test.info().outputPath('playground.png') });
+
   await page.goto(`${demo.url}/help`);
   await expect(page.getByRole('region', { name: 'Fernhill Coffee' })).toBeVisible();
   await expectAccessible(page, 'body');
+});
+
+test("the Worker takes the port after the demo's, and the demo says so when that is taken", async () => {
+  // Tried again, because the port below a free one may be in use by chance.
+  await expect(async () => {
+    const other = await listen(() => new Response());
+    const taken = Number(new URL(other.url).port);
+    const start = startProcess('node', ['demo/start.ts', '--port', String(taken - 1), '--stand-in'], {
+      ready: /Demo /,
+    });
+    await expect(start.then(({ kill }) => kill()).finally(other.close)).rejects.toThrow(
+      `cannot use port ${taken}.`,
+    );
+  }).toPass({ timeout: 30_000 });
 });

@@ -51,7 +51,14 @@ export function createSite({ workerUrl, usesStandIn, identitySecret, shopKey }: 
       const content = await readFile(join(import.meta.dirname, 'pages', `${name}.html`), 'utf8');
       const signedIn = Boolean(getCookie(c, 'signed-in'));
       return c.html(
-        layout({ title: TITLES[name] ?? '', content, workerUrl: await workerUrl, usesStandIn, signedIn }),
+        layout({
+          title: TITLES[name] ?? '',
+          content,
+          workerUrl: await workerUrl,
+          usesStandIn,
+          signedIn,
+          hasBareTag: name === 'playground',
+        }),
       );
     })
     .use(serveStatic({ root: join(import.meta.dirname, 'public') }));

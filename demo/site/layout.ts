@@ -6,6 +6,8 @@ export interface PageView {
   workerUrl: string;
   usesStandIn: boolean;
   signedIn: boolean;
+  /** The playground's preview must have no options but those of the tag that it writes. */
+  hasBareTag: boolean;
 }
 
 const MENU = {
@@ -16,7 +18,14 @@ const MENU = {
   '/playground': 'Playground',
 };
 
-export function layout({ title, content, workerUrl, usesStandIn, signedIn }: PageView) {
+const CHAT_OPTIONS = html`
+      data-title="Fernhill Coffee"
+      data-color="#1f6b4f"
+      data-greeting="Hello! Ask me about our coffee, delivery or your order."
+      data-suggestions="How long does shipping take?|How do I brew with a French press?|Where is order 1042?"
+      data-trigger=".ask"`;
+
+export function layout({ title, content, workerUrl, usesStandIn, signedIn, hasBareTag }: PageView) {
   const model = usesStandIn
     ? 'Answers come from a local stand-in that matches words. Put MOONSHOT_API_KEY in .dev.vars to talk to Kimi.'
     : 'Answers come from Kimi.';
@@ -29,12 +38,7 @@ export function layout({ title, content, workerUrl, usesStandIn, signedIn }: Pag
     <link rel="icon" href="data:,">
     <link rel="stylesheet" href="/style.css">
     <script src="/identify.js" data-signed-in="${String(signedIn)}"></script>
-    <script src="${workerUrl}/widget.js" async
-      data-title="Fernhill Coffee"
-      data-color="#1f6b4f"
-      data-greeting="Hello! Ask me about our coffee, delivery or your order."
-      data-suggestions="How long does shipping take?|How do I brew with a French press?|Where is order 1042?"
-      data-trigger=".ask"></script>
+    <script src="${workerUrl}/widget.js" async${hasBareTag ? '' : CHAT_OPTIONS}></script>
   </head>
   <body>
     <header>
