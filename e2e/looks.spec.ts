@@ -81,6 +81,8 @@ test('a long welcome opens at its start, each time, and a logo that fails gives 
   await expect(widget.log).toHaveJSProperty('scrollTop', 0);
   await page.screenshot({ path: info.outputPath('welcome.png') });
   await widget.button('E').click();
+  await expect(widget.answer).toContainText('Here is an answer.');
+  await expect(widget.stop).toBeHidden();
   await widget.ask('More');
   await expect(widget.answer).toBeInViewport();
   await widget.button('New conversation').click();
