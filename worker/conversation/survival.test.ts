@@ -177,7 +177,9 @@ async function play({ refuseBadArguments, replies, steps }) {
   // With the switch on, the one way to learn that the API refuses such arguments is to be refused.
   const refusals = (await kimi.requests()).flatMap(({ refusal }) => refusal ?? []);
   expect(refusals.filter((refusal) => !refusal.includes('not valid JSON'))).toEqual([]);
-  expect(refusals.length).toBeLessThanOrEqual(replies.filter((name) => name === 'badJson').length * 2);
+  // Once for each, unless a Stop or a restart kept the Worker from reading the refusal.
+  const unread = world.stops + world.restarts;
+  expect(refusals.length).toBeLessThanOrEqual(replies.filter((name) => name === 'badJson').length + unread);
 
   const questions = (await visitor.messages()).filter(({ role }) => role === 'user');
   for (const [id, text] of world.acknowledged) {
