@@ -2,7 +2,8 @@
 import { cp, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { build, type Plugin, type Rolldown } from 'vite';
+import { build, type Rolldown } from 'vite';
+import { markedLexer } from './marked-lexer.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const OUT = `${ROOT}dist/public`;
@@ -17,21 +18,6 @@ const HEADERS = `/*
   Cache-Control: public, max-age=31536000, immutable
 `;
 
-/** marked ends by building its HTML renderer, a side effect that no bundler may drop. We only lex. */
-const lexerOnly: Plugin = {
-  name: 'marked-lexer-only',
-  transform: {
-    filter: { id: /marked\.esm\.js$/ },
-    handler(code) {
-      const wanted = code.match(/[\w$]+ as (Lexer|Tokenizer)\b/g);
-      return code.replace(
-        /^(.*)var [\w$]+=new [\w$]+;function .*/s,
-        (_, kept) => `${kept}export{${wanted}};`,
-      );
-    },
-  },
-};
-
 async function bundle(
   entry: string,
   format: 'es' | 'iife',
@@ -44,7 +30,7 @@ async function bundle(
     configFile: false,
     logLevel: 'warn',
     define,
-    plugins: [lexerOnly],
+    plugins: [markedLexer()],
     // Plain calls to `h` are smaller than the automatic runtime.
     oxc: {
       jsx: { runtime: 'classic', pragma: 'h', pragmaFrag: 'Fragment' },
