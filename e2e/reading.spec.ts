@@ -1,4 +1,4 @@
-import { expect, holding, test } from './support/fixtures.ts';
+import { expect, expectAccessible, holding, PHONE, test } from './support/fixtures.ts';
 import { RICH_ANSWER } from './support/samples.ts';
 
 const paragraphs = (count) => Array.from({ length: count }, (_, n) => `Paragraph ${n}.\n\n`).join('');
@@ -79,6 +79,84 @@ test('Markdown is drawn, links open where they should, and code and answers can 
   await expect.poll(clipboard).toMatch(/^const water .* strength$/);
   await widget.button('Copy').last().click();
   await expect.poll(clipboard).toBe(text);
+});
+
+const CODE = 'const cups = brew("filter", 2).size; // a comment';
+const fenced = (code) => `\`\`\`js\n${code}\n\`\`\`\n\n`;
+
+test('code is coloured once it is finished, by a chunk that only code loads', async ({
+  page,
+  kimi,
+  widget,
+  visit,
+}) => {
+  const requests = [];
+  page.on('request', (request) => request.url().includes('coloured-code') && requests.push(request));
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  await visit({
+    csp: "default-src 'self'; script-src WORKER; connect-src WORKER; require-trusted-types-for 'script'",
+  });
+  await kimi.script(
+    { text: 'Only `inline` code.' },
+    holding('text', { text: [`${fenced(CODE)}Then:\n\n\`\`\`js\nlet chosen`, ' = 1;\n```'] }),
+  );
+  await widget.ask('Plain');
+  await expect(widget.answer.locator('code')).toBeVisible();
+  expect(requests).toHaveLength(0);
+
+  await widget.say('Code');
+  const [first, second] = [0, 1].map((n) => widget.answer.locator('pre').nth(n));
+  await expect(first.locator('[data-token=keyword]')).toHaveText('const');
+  await expect(second.locator('span')).toHaveCount(0);
+  await second.dblclick({ position: { x: 60, y: 10 } });
+  await kimi.release('text');
+  await expect(widget.send).toBeVisible();
+  await expect(second).toHaveText('let chosen = 1;');
+  expect(await page.evaluate(() => String(getSelection()))).toBe('chosen');
+  await widget.input.click();
+  await expect(second.locator('[data-token=keyword]')).toHaveText('let');
+  await expect(first).toHaveText(CODE);
+  await expect(first.locator('[data-token=comment]')).toHaveCount(1);
+  await expectAccessible(page);
+  await widget.panel.evaluate((panel) => panel.classList.add('dark'));
+  await expectAccessible(page);
+});
+
+test.describe('on a phone', () => {
+  test.use(PHONE);
+
+  test('Arabic reads in order, code stays plain without its chunk, and Stop leaves no marks', async ({
+    page,
+    kimi,
+    widget,
+    visit,
+  }) => {
+    await page.route('**/coloured-code-*', (route) => route.abort());
+    await visit();
+    const arabic = 'iPhone 15 متوفر الآن [+1 555 0100](tel:+15550100) أو `--force`';
+    await kimi.script(
+      holding('text', { text: [`${arabic}\n\nThank you!\n\n${fenced(CODE)}It is **very`, ' good**'] }),
+    );
+    await widget.say('Go');
+    await expect(widget.answer).toContainText('It is very');
+    await widget.stop.click();
+    await expect(widget.log).toContainText('Stopped');
+    await expect(widget.answer.locator('p').last()).toHaveText('It is very');
+    await expect(widget.answer.locator('pre')).toHaveText(CODE);
+    await expect(widget.answer.locator('pre span')).toHaveCount(0);
+    await expect(widget.answer.locator('p').first()).toHaveCSS('direction', 'rtl');
+    for (const text of ['+1 555 0100', '--force', 'Thank you!']) {
+      const edges = await widget.answer.getByText(text).evaluate(({ firstChild }) =>
+        [...firstChild.data].map((_, position) => {
+          const range = new Range();
+          range.setStart(firstChild, position);
+          range.setEnd(firstChild, position + 1);
+          return range.getBoundingClientRect().left;
+        }),
+      );
+      expect(edges, text).toEqual(edges.toSorted((a, b) => a - b));
+    }
+  });
 });
 
 test('a long wait changes its words, and shows a clock', async ({ page, kimi, widget, visit }) => {

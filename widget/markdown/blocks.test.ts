@@ -35,6 +35,25 @@ test.each([
   ['[a](www.other.test)', '{p|{a href=https://www.other.test/ target=_blank rel=noopener noreferrer|a}}'],
   ['|a<br>b|\n|-|', '{div class=table tabindex=0|{table|{thead|{tr|{th|a{br|}b}}}{tbody|}}}'],
   ['[a][r]\n\n[r]: /x', '{p|{a href=https://shop.test/x|a}}'],
+  ['[a](https://[)', '{p|a}'],
+  ['~~原价（99元）~~现价，*限时（三天）*有效', '{p|{del|原价（99元）}现价，{em|限时（三天）}有效}'],
+  ['价格*（含税）和运费*（另计）', '{p|价格*（含税）和运费*（另计）}'],
+  ['&ouml; &Eacute; &ccedil; &szlig; &quml; &frac12;', '{p|ö É ç ß &quml; ½}'],
+  [
+    '30*20*10 cm, **3*2*1**, *3*2 m*, 3米*2米*1米',
+    '{p|30*20*10 cm, {strong|3*2*1}, {em|3*2 m}, 3米*2米*1米}',
+  ],
+  ['_a_ __b__ *5 kg* a*b*c', '{p|{em|a} {strong|b} {em|5 kg} a{em|b}c}'],
+  ['1. Grind\n- fine\n1. Brew', '{ol start=1|{li|Grind{ul|{li|fine}}}{li|Brew}}'],
+  ['1. Grind\n  - fine\n\n2. Brew\n  - hot', '{ol start=1|{li|Grind{ul|{li|fine}}}{li|Brew{ul|{li|hot}}}}'],
+  ['1. Grind\n\n- apart', '{ol start=1|{li|Grind}}{ul|{li|apart}}'],
+  ['1. a\n- b\n\n7. c', '{ol start=1|{li|a{ul|{li|b}}}}{ol start=7|{li|c}}'],
+  ['\\(\\frac{18}{300}\\) or $a_1 \\, *b*$', '{p|\\(\\frac{18}{300}\\) or $a_1 \\, *b*$}'],
+  ['\\[\na\n=\n- b\n\\]', '{p class=plain|\\[\na\n=\n- b\n\\]}'],
+  ['\\[1\\] $5 **a_b** $6, $$ *or* $$$', '{p|[1] $5 {strong|a_b} $6, $$ {em|or} $$$}'],
+  ['iPhone 15 متوفر الآن\n\nThank you!', '{p dir=rtl|iPhone 15 متوفر الآن}{p|Thank you!}'],
+  ['اتصل +1 555 0100', '{p dir=rtl|اتصل {bdi|+1 555 0100}}'],
+  ['مرحبا is how we say hello', '{p|مرحبا is how we say hello}'],
 ])('%j', (source, expected) => {
   expect(whole(source)).toBe(expected);
 });
@@ -44,6 +63,46 @@ test.each(['>', '[', '> - '])('5,000 of %j are plain text', (piece) => {
 });
 
 test.each([
+  ['**Pro<br>plan** | `<br>`', '{td|{strong|Pro{br|}plan}}{td|{code|<br>}}'],
+  ['`a | b` | next', '{td|{code|a | b}}{td|next}'],
+  ['a ` | b `', '{td|a `}{td|b `}'],
+])('the row %j keeps its two cells', (row, cells) => {
+  expect(whole(`| \`x|y\` | z |\n|-|-|\n| ${row} |\n\nAfter`)).toContain(`{tr|${cells}}}}}{p|After}`);
+});
+
+const sparseTable = (columns, rows) =>
+  `${'|a'.repeat(columns)}\n${'|-'.repeat(columns)}\n${'x\n'.repeat(rows)}\n`;
+
+test.each([
+  ['one vast table', sparseTable(500, 1000)],
+  ['many large tables', sparseTable(40, 100).repeat(50)],
+  ['emphasis that never closes', `${'*a **b '.repeat(4500)}c*`],
+  ['a word of many underscores', 'a_'.repeat(16_000)],
+  ['the same in many paragraphs', `${'_a __b '.repeat(300)}c_\n\n`.repeat(30)],
+])('%s is too much work, and is plain text', (_, source) => {
+  expect(parseWhole(source, context)).toEqual([
+    { tag: 'p', attributes: { class: 'plain' }, children: [source] },
+  ]);
+});
+
+test('marks with nothing to close them are text', () => {
+  const source = '*a **b '.repeat(4500).trim();
+  expect(whole(source)).toBe(`{p|${source}}`);
+});
+
+test('a long answer with many honest marks and cells is drawn', () => {
+  const prose = 'A **bold** my_var_name, 2 * 3 and *more* for $5.\n'.repeat(500);
+  const table = `|a|b|c|\n|-|-|-|\n${'| one | **two** | three |\n'.repeat(2000)}`;
+  expect(parseWhole(`${prose}\n${table}`, context).map(({ tag }) => tag)).toEqual(['p', 'div']);
+});
+
+test.each([
+  ['Was ~~$9', '{p|Was $9}'],
+  ['Was ~~$9~', '{p|Was $9}'],
+  ['Was ~~$9~~', '{p|Was {del|$9}}'],
+  ['It is *very go', '{p|It is very go}'],
+  ['It is **a `**` b', '{p|It is a {code|**} b}'],
+  ['So \\[x^2\\]', '{p|So \\[x^2\\]}'],
   ['See [the gu', '{p|See the gu}'],
   ['See [the guide](https://sho', '{p|See the guide}'],
   ['It is **very', '{p|It is very}'],
@@ -67,6 +126,8 @@ test('however an answer is cut into deltas, its finished blocks are those of the
     '- a\n- b\n  ```\n  x\n\n  y\n  ```',
     '```js\na\n\n**b\n```',
     '| a | b |\n|---|--:|\n| 1 | 2 |',
+    '1. Grind\n- fine\n1. Brew\n  - hot',
+    '\\[\na = b\n\\]',
     '> quoted\n> again',
     'Title\n===',
     '---',

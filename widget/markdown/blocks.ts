@@ -1,7 +1,7 @@
 import type { Token } from 'marked';
 import { lex } from './lexer.ts';
 import { mend } from './mend.ts';
-import { type Context, type Tree, toTrees } from './tree.ts';
+import { type Context, type Tree, toBlocks } from './tree.ts';
 
 export interface Blocks {
   /** Blocks that more text cannot change. */
@@ -11,13 +11,13 @@ export interface Blocks {
   unfinished: Tree[];
 }
 
-/** The lexer's time grows with the square of a run of delimiters, and its depth with their nesting. */
-const PATHOLOGICAL = /(?:[>[(*`] ?){400}/;
+/** The lexer's time grows with the square of a run of delimiters or spaces, and its depth with their nesting. */
+const PATHOLOGICAL = /(?:[>[(*`] ?){400}|(?<! ) {1000}/;
 
 const BLOCKS_PER_GROUP = 32;
 
 export function parseWhole(source: string, context: Context): Tree[] {
-  return toTrees(lexOrPlain(source), context);
+  return toBlocks(lexOrPlain(source), context);
 }
 
 /** Parses the end of an answer that is still being written. */
@@ -31,9 +31,9 @@ export function parseTail(source: string, context: Context): Blocks {
   // The lexer drops carriage returns and repeated link definitions, and offsets then no longer add up.
   const count = source.startsWith(raw) ? closed.length : 0;
   return {
-    finished: toTrees(tokens.slice(0, count), context),
+    finished: toBlocks(tokens.slice(0, count), context),
     finishedLength: count && raw.length,
-    unfinished: toTrees(tokens.slice(count), context),
+    unfinished: toBlocks(tokens.slice(count), context),
   };
 }
 
@@ -59,7 +59,7 @@ function lexOrPlain(source: string): Token[] {
   try {
     if (!PATHOLOGICAL.test(source)) return lex(source);
   } catch {
-    // Nested too deeply.
+    // Nested too deeply, or too much work.
   }
   return [{ type: 'plain', raw: source }];
 }

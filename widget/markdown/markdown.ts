@@ -1,6 +1,8 @@
 // The entry of the Markdown chunk. It imports nothing from the panel, so an old panel can use a new one.
 import { inGroups, parseTail, parseWhole } from './blocks.ts';
+import { colourBlocks } from './colour-blocks.ts';
 import { type CopyLabels, copyCode } from './copy-code.ts';
+import { mend } from './mend.ts';
 import { patch } from './patch.ts';
 import css from './prose.css?inline';
 import type { Tree } from './tree.ts';
@@ -8,6 +10,7 @@ import type { Tree } from './tree.ts';
 const MIN_PAINT_INTERVAL_MS = 100;
 /** One long list, table or fence is lexed whole each time, so it is painted less often as it grows. */
 const CHARACTERS_PER_MS = 40;
+const FENCE = /```|~~~/;
 
 /** The length of the text whose blocks are finished, and those blocks. */
 const NOTHING_FROZEN = { length: 0, blocks: [] as Tree[] };
@@ -16,7 +19,8 @@ const sheet = new CSSStyleSheet();
 sheet.replaceSync(css);
 
 export interface MarkdownView {
-  show(text: string, complete: boolean): void;
+  /** A complete text that was `cutShort`, as by Stop, may end in half-written syntax. */
+  show(text: string, complete: boolean, cutShort?: boolean): void;
   dispose(): void;
 }
 
@@ -30,6 +34,8 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
   const sheets = (container.getRootNode() as ShadowRoot).adoptedStyleSheets;
   if (!sheets.includes(sheet)) sheets.push(sheet);
   container.replaceChildren();
+  // Each right-to-left block says so itself.
+  container.dir = 'ltr';
   container.onclick = (event) => copyCode(event, labels);
 
   function draw(blocks: Tree[]): void {
@@ -44,9 +50,13 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
     // A retried step withdraws text. On a long text, V8's `startsWith` is many times slower than this.
     if (latest.slice(0, painted.length) !== painted) frozen = NOTHING_FROZEN;
     painted = latest;
-    const { finished, finishedLength, unfinished } = parseTail(latest.slice(frozen.length), context);
+    const tail = latest.slice(frozen.length);
+    const { finished, finishedLength, unfinished } = parseTail(tail, context);
     frozen = { length: frozen.length + finishedLength, blocks: frozen.blocks.concat(finished) };
     draw(frozen.blocks.concat(unfinished));
+    if (FENCE.test(tail.slice(0, finishedLength))) {
+      void colourBlocks(container, { exceptLast: FENCE.test(tail.slice(finishedLength)) });
+    }
     timer = setTimeout(
       paintTail,
       Math.max(MIN_PAINT_INTERVAL_MS, (latest.length - frozen.length) / CHARACTERS_PER_MS),
@@ -60,7 +70,7 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
 
   return {
     dispose,
-    show(text, complete) {
+    show(text, complete, cutShort = false) {
       // Withdrawn text goes at once.
       if (text.length < latest.length) dispose();
       latest = text;
@@ -70,7 +80,8 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
       }
       // Lexed whole at the end, because a link's definition can come after it.
       dispose();
-      draw(parseWhole(text, context));
+      draw(parseWhole(cutShort ? mend(text) : text, context));
+      void colourBlocks(container, { exceptLast: false });
       frozen = NOTHING_FROZEN;
       painted = text;
     },

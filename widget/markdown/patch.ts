@@ -28,6 +28,9 @@ function update(node: ChildNode, shown: Tree | undefined, wanted: Tree): boolean
   }
   if (typeof shown !== 'object' || typeof wanted !== 'object' || shown.tag !== wanted.tag) return false;
   if (JSON.stringify(shown.attributes) !== JSON.stringify(wanted.attributes)) return false;
+  // Colouring has split this code's one text into spans, which stay for as long as the text does.
+  if (wanted.tag === 'code' && (node as Element).firstElementChild)
+    return shown.children[0] === wanted.children[0];
   patch(node, shown.children, wanted.children);
   return true;
 }

@@ -1,5 +1,6 @@
 // Tokens become a tree of allowed elements. Nothing that the model wrote becomes a tag or an attribute's name.
 import type { MarkedToken, Token, Tokens } from 'marked';
+import { isRightToLeft } from './direction.ts';
 import { decodeEntities } from './entities.ts';
 
 export type Tree = string | { tag: string; attributes: Record<string, string>; children: Tree[] };
@@ -13,12 +14,24 @@ export interface Context {
 const SAFE_PROTOCOL = /^(https?|mailto|tel):$/;
 /** The panel's title is an h2, and a chat has no room for six sizes. */
 const HEADING = 'h3';
+const PHONE_NUMBER = /(\+\d[\d ()-]{5,20}\d)/;
 
 function element(tag: string, children: Tree[] = [], attributes: Record<string, string> = {}): Tree {
   return { tag, attributes, children };
 }
 
-export function toTrees(tokens: Token[] = [], context: Context): Tree[] {
+/** The outermost blocks, each in its own direction. */
+export function toBlocks(tokens: Token[], context: Context): Tree[] {
+  return tokens.flatMap((token) => {
+    const trees = toTrees([token], context);
+    if (token.type === 'code' || !isRightToLeft(token.raw)) return trees;
+    return trees.map((tree) =>
+      typeof tree === 'string' ? tree : element(tree.tag, tree.children, { ...tree.attributes, dir: 'rtl' }),
+    );
+  });
+}
+
+function toTrees(tokens: Token[] = [], context: Context): Tree[] {
   return (tokens as MarkedToken[]).flatMap((token) => toTree(token, context));
 }
 
@@ -29,7 +42,7 @@ function toTree(token: MarkedToken, context: Context): Tree | Tree[] {
     case 'def':
       return [];
     case 'text':
-      return token.tokens ? inside() : decodeEntities(token.raw);
+      return token.tokens ? inside() : isolatePhoneNumbers(decodeEntities(token.raw));
     case 'escape':
       return token.text;
     case 'checkbox':
@@ -69,9 +82,24 @@ function toTree(token: MarkedToken, context: Context): Tree | Tree[] {
   }
 }
 
+/** Right-to-left text would reverse the groups of digits. */
+function isolatePhoneNumbers(text: string): Tree[] {
+  if (!isRightToLeft(text)) return [text];
+  return text.split(PHONE_NUMBER).map((part, position) => (position % 2 ? element('bdi', [part]) : part));
+}
+
+function parseAddress(address: string, base: string): URL | undefined {
+  try {
+    return new URL(address, base);
+  } catch {
+    // `URL.canParse` is newer than Safari 16.4 and Chrome 111.
+    return undefined;
+  }
+}
+
 function link(href: string, words: Tree[], { base }: Context): Tree | Tree[] {
   const address = decodeEntities(href).replace(/^www\./i, 'https://$&');
-  const url = URL.canParse(address, base) ? new URL(address, base) : undefined;
+  const url = parseAddress(address, base);
   if (!url || !SAFE_PROTOCOL.test(url.protocol)) return words;
   const leavesSite = url.protocol.startsWith('http') && url.origin !== new URL(base).origin;
   return element('a', words, {
@@ -81,12 +109,15 @@ function link(href: string, words: Tree[], { base }: Context): Tree | Tree[] {
 }
 
 function codeBlock({ text, lang = '' }: Tokens.Code, { copyLabel }: Context): Tree {
+  const [language = ''] = lang.split(' ');
   const bar = element('div', [
-    element('span', [lang.split(' ')[0] ?? '']),
+    element('span', [language]),
     element('button', [copyLabel], { type: 'button', class: 'copy-code' }),
   ]);
   // It can scroll, so a keyboard must be able to reach it.
-  const code = element('pre', [element('code', [text])], { tabindex: '0' });
+  const code = element('pre', [element('code', [text], language ? { 'data-language': language } : {})], {
+    tabindex: '0',
+  });
   return element('div', [bar, code], { class: 'code', dir: 'ltr' });
 }
 
@@ -105,7 +136,9 @@ function table({ header, rows }: Tokens.Table, context: Context): Tree {
 
 /** A cell has no other way to break a line, so models write this one tag. */
 function withBreaks(tree: Tree): Tree[] {
-  if (typeof tree !== 'string') return [tree];
+  if (typeof tree !== 'string') {
+    return [tree.tag === 'code' ? tree : { ...tree, children: tree.children.flatMap(withBreaks) }];
+  }
   return tree
     .split(/<br ?\/?>/i)
     .flatMap((line, position) => (position > 0 ? [element('br'), line] : [line]));

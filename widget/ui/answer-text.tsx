@@ -4,8 +4,15 @@ import type { MarkdownView } from '../markdown/markdown.ts';
 import { useChat, useStrings } from './context.ts';
 import { loadMarkdown, markdown } from './load-markdown.ts';
 
+interface Props {
+  text: string;
+  running: boolean;
+  /** The text ended before the model had finished it. */
+  cutShort?: boolean;
+}
+
 /** Preact owns the box, and the Markdown view what is in it: a delta renders no component. */
-export function AnswerText({ text, running }: { text: string; running: boolean }) {
+export function AnswerText({ text, running, cutShort }: Props) {
   const { liveText } = useChat().conversation;
   const { copy, copied } = useStrings();
   const box = useRef<HTMLDivElement>(null);
@@ -20,8 +27,8 @@ export function AnswerText({ text, running }: { text: string; running: boolean }
 
   useLayoutEffect(() => {
     void loadMarkdown();
-    return effect(() => view.current?.show(running ? liveText.value : text, !running));
-  }, [loaded, copy, copied, text, running, liveText]);
+    return effect(() => view.current?.show(running ? liveText.value : text, !running, cutShort));
+  }, [loaded, copy, copied, text, running, cutShort, liveText]);
 
   return <div ref={box} class={loaded ? 'prose' : 'prose plain'} part="message assistant" dir="auto" />;
 }

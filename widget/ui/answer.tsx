@@ -14,7 +14,11 @@ export function Answer({ message, isLast }: { message: Message; isLast: boolean 
   return (
     <div class="answer">
       <span class="unseen">{strings.subtitle}</span>
-      <AnswerText text={message.text} running={status === 'running'} />
+      <AnswerText
+        text={message.text}
+        running={status === 'running'}
+        cutShort={truncated || status === 'stopped' || !!error}
+      />
       {actions && <ActionLines actions={actions} />}
       {status === 'running' && <Activity />}
       {confirmation && <ConfirmationCard {...confirmation} />}
