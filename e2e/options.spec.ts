@@ -194,5 +194,6 @@ test('methods work from the queue, the window and the element, and events bubble
     'error rate_limited',
     'close',
     'open',
+    'close',
   ]);
 });

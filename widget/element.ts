@@ -1,118 +1,123 @@
-import type { Host, Panel, PanelModule } from './host.ts';
+import { keepClear } from './corner.ts';
+import type { LauncherHost, Panel, PanelModule } from './host.ts';
 import { createLauncher } from './launcher.ts';
-import { readOptions } from './options.ts';
+import { givenBy, type LauncherOptions, readLauncherOptions } from './launcher-options.ts';
+import type { Page } from './page.ts';
 import type { Identity, KimiChatElement } from './public.ts';
-import type { SignIn } from './sign-in.ts';
-import { warn } from './warn.ts';
 
 /** The panel's hashed file, which the build fills in. */
 declare const PANEL_FILE: string;
 
 const TAB_KEY = 'kimi-chat:tab';
 
+export type ChatElement = InstanceType<ReturnType<typeof elementClassFor>>;
+
 /** `<kimi-chat>`: a launcher, and a way to the panel, which does everything else. */
-export const elementClassFor = (script: HTMLScriptElement, signIn: SignIn) =>
+export const elementClassFor = (page: Page) =>
   class extends HTMLElement implements KimiChatElement {
-    /** The tag whose options are this element's defaults. */
-    script = script;
     readonly #view = createLauncher(this);
-    readonly #host: Host = {
-      ...this.#view,
-      element: this,
-      options: {},
-      signIn,
-      tabKey: TAB_KEY,
-      warn,
-      emit: (name, detail) =>
-        this.dispatchEvent(new CustomEvent(`kimi-chat:${name}`, { detail, bubbles: true, composed: true })),
-    };
+    readonly #host: LauncherHost = { ...this.#view, element: this, signIn: page.signIn, tabKey: TAB_KEY };
+    #options: LauncherOptions = {};
+    /** What the options were read from. */
+    #settings = '';
     #panel: Promise<Panel> | undefined;
 
     connectedCallback(): void {
       const { launcher } = this.#view;
-      const added = document.querySelector<KimiChatElement>('html>kimi-chat');
-      // A framework renders the owner's own element late, and it takes over from the one that the tag added.
-      if (added !== this) added?.destroy();
-      document.addEventListener('click', this.#onPageClick);
       if (!launcher.onclick) {
         launcher.onclick = () => this.toggle();
-        launcher.onpointerenter = launcher.onfocus = () => this.#withPanel();
-        const observer = new MutationObserver(() => this.#configure());
-        for (const source of [this, this.script]) observer.observe(source, { attributes: true });
-        observer.observe(document.documentElement, { attributeFilter: ['lang'] });
-        queueMicrotask(() => this.#host.emit('ready'));
+        launcher.onpointerenter = launcher.onfocus = () => this.#call('update');
+        queueMicrotask(() =>
+          this.dispatchEvent(new CustomEvent('kimi-chat:ready', { bubbles: true, composed: true })),
+        );
       }
-      this.#configure();
+      this.#settings = '';
+      this.refresh();
     }
 
     disconnectedCallback(): void {
-      document.removeEventListener('click', this.#onPageClick);
-      this.#ifLoaded((panel) => panel.update());
+      if (this.#panel) this.#call('update');
     }
 
-    open(): void {
-      this.#withPanel((panel) => panel.open());
+    get open(): () => void {
+      return () => this.#call('open');
+    }
+
+    /** Vue and React assign an attribute to the property of the same name. */
+    set open(value: unknown) {
+      this.setAttribute('open', `${value ?? false}`);
     }
 
     close(): void {
-      this.#ifLoaded((panel) => panel.close());
+      if (this.#panel) this.#call('close');
     }
 
     toggle(): void {
-      this.#withPanel((panel) => panel.toggle());
+      this.#call('toggle');
     }
 
     send(text: string): void {
-      this.#withPanel((panel) => panel.send(text));
+      this.#call('send', text);
     }
 
     reset(): void {
-      this.#withPanel((panel) => panel.reset());
+      this.#call('reset');
     }
 
     identify(identity: Identity): void {
-      void signIn.identify(identity);
+      void page.signIn.identify(identity);
     }
 
     destroy(): void {
+      page.destroyed = true;
+      this.close();
       this.remove();
-      this.#ifLoaded((panel) => panel.destroy());
-      this.#panel = undefined;
     }
 
-    readonly #onPageClick = (event: Event) => {
-      const { trigger } = this.#host.options;
+    /** Takes in whatever has changed in the page. */
+    refresh(): void {
+      const tag = page.inlineTag?.isConnected ? page.inlineTag : page.siteTag;
+      const given = [page.siteTag, tag, this].flatMap(givenBy);
+      const settings = document.documentElement.lang + given;
+      if (settings !== this.#settings) {
+        this.#settings = settings;
+        this.#host.written = { given, src: tag.src };
+        this.#options = readLauncherOptions(given);
+        this.#view.draw(this.#options);
+        if (this.#panel || this.#options.open || this.#options.mode === 'inline' || wasInUse()) {
+          this.#call('update');
+        }
+      }
+      keepClear(this.#host, this.#options);
+    }
+
+    onPageClick(event: Event): void {
+      const { trigger } = this.#options;
       if (trigger && (event.target as Element).closest?.(trigger)) {
         event.preventDefault();
         this.open();
       }
-    };
-
-    #configure(): void {
-      const options = readOptions(this.script, this);
-      this.#host.options = options;
-      this.#view.draw(this.#host);
-      if (this.#panel || options.open || options.mode === 'inline' || wasInUse()) {
-        this.#withPanel((panel) => panel.update());
-      }
     }
 
-    #ifLoaded(act: (panel: Panel) => void): void {
-      if (this.#panel) this.#withPanel(act);
-    }
-
-    #withPanel(act?: (panel: Panel) => void): void {
+    /** Loads the panel, if need be, and passes the call on. */
+    #call(method: keyof Panel, text?: string): void {
+      // An attribute that was set a moment ago counts.
+      this.refresh();
       const load = (file: string): Promise<PanelModule> =>
-        import(/* @vite-ignore */ new URL(file, this.script.src).href);
+        import(/* @vite-ignore */ new URL(file, page.siteTag.src).href);
       // A deploy removes the hashed file, and `panel.js` leads to the new one. A browser remembers an
       // import that failed, so each attempt has an address of its own.
       this.#panel ??= load(PANEL_FILE)
         .catch(() => load(`panel.js?${Date.now()}`))
         .then(({ mount }) => mount(this.#host));
-      this.#panel.then(act, (error) => {
-        this.#panel = undefined;
-        warn(error);
-      });
+      this.#panel.then(
+        (panel) => panel[method](text as string),
+        (error) => {
+          this.#panel = undefined;
+          console.warn('kimi-chat:', error);
+          if (method !== 'update') this.#view.say(this.#options.strings?.offline ?? 'No connection');
+        },
+      );
     }
   };
 
@@ -121,6 +126,6 @@ function wasInUse(): unknown {
   try {
     return sessionStorage.getItem(TAB_KEY);
   } catch {
-    return false;
+    // Where storage is refused, nothing was left.
   }
 }

@@ -1,4 +1,5 @@
 // How the launcher and the panel talk. After a deploy an old launcher meets a new panel, so only add to it.
+import type { Given } from './launcher-options.ts';
 import type { Options } from './options.ts';
 import type { KimiChatDetails, KimiChatMethods } from './public.ts';
 import type { SignIn } from './sign-in.ts';
@@ -8,13 +9,18 @@ export interface Host {
   /** Inside the shadow root. It holds the launcher, and the theme's variables. */
   root: HTMLElement;
   launcher: HTMLElement;
+  /** The panel reads these from `written`. The launcher of release 0.1 has none, and reads them itself. */
   options: Options;
+  written?: { given: Given; src: string };
   signIn: SignIn;
   /** The key under which this tab remembers its panel. */
   tabKey: string;
   emit<Name extends keyof KimiChatDetails>(name: Name, detail?: KimiChatDetails[Name]): void;
   warn(problem: string): void;
 }
+
+/** What a launcher gives. The panel adds the rest, which a page need not load before it. */
+export type LauncherHost = Omit<Host, 'options' | 'emit' | 'warn'>;
 
 export interface Panel extends Omit<KimiChatMethods, 'identify'> {
   /** The host's options have changed, or its element has entered or left the page. */
@@ -23,5 +29,5 @@ export interface Panel extends Omit<KimiChatMethods, 'identify'> {
 
 export interface PanelModule {
   build: string;
-  mount(host: Host): Panel;
+  mount(host: LauncherHost): Panel;
 }

@@ -1,12 +1,10 @@
-import type { Host } from './host.ts';
 import css from './launcher.css?inline';
-
-const SVG = 'http://www.w3.org/2000/svg';
-const BUBBLE =
-  'M6 2h12a5 5 0 0 1 5 5v7a5 5 0 0 1-5 5h-6l-6 4v-4a5 5 0 0 1-5-5V7a5 5 0 0 1 5-5m1 9q5 7 10 0q-5 3-10 0';
+import type { LauncherOptions } from './launcher-options.ts';
 
 /** The launcher is named before any locale loads. The other languages that we have say "Chat" too. */
 const NAMES: Record<string, string> = { zh: '聊天', ja: 'チャット', ar: 'دردشة' };
+
+const NOTE_MS = 4000;
 
 /** Plain DOM, and no HTML from strings, which Trusted Types would refuse. */
 export function createLauncher(element: HTMLElement) {
@@ -14,21 +12,23 @@ export function createLauncher(element: HTMLElement) {
   const sheet = new CSSStyleSheet();
   const root = shadow.appendChild(document.createElement('div'));
   const launcher = root.appendChild(document.createElement('button'));
-  const icon = launcher.appendChild(document.createElementNS(SVG, 'svg'));
-  icon.setAttribute('viewBox', '0 0 24 24');
-  icon.setAttribute('fill', 'currentColor');
-  icon.appendChild(document.createElementNS(SVG, 'path')).setAttribute('d', BUBBLE);
+  /** Says why a click did nothing. Screen readers announce an `<output>`. */
+  const note = root.appendChild(document.createElement('output'));
   launcher.part = launcher.className = 'launcher';
   launcher.ariaExpanded = 'false';
-  // Or a `title` option on the element would show as a tooltip everywhere.
-  root.title = '';
+  // A page's modal would take it for a press outside, and close.
+  launcher.onpointerdown = (event) => event.stopPropagation();
   shadow.adoptedStyleSheets = [sheet];
 
-  function draw({ options }: Host): void {
+  function draw(options: LauncherOptions): void {
     const inline = options.mode === 'inline';
     const language = (options.language || document.documentElement.lang).slice(0, 2).toLowerCase();
-    sheet.replaceSync(`:host{display:${inline ? 'block;height:560px' : 'contents'}}${css}`);
+    // As a grid, the panel fills a `min-height`. Its column takes the room there is, in a centred box too.
+    const box = inline ? 'grid;grid:100%/minmax(0,100vw);height:560px' : 'contents';
+    sheet.replaceSync(`:host{display:${box}}${css}`);
     root.className = `root ${options.position ?? ''}`;
+    // Or a `title` option on the element would show as a tooltip everywhere.
+    root.title = '';
     // Set on the host, a value can name the page's own variables, and the page's own rules still win.
     const { style } = sheet.cssRules[0] as CSSStyleRule;
     style.setProperty('--kimi-chat-color', options.color ?? '');
@@ -39,5 +39,10 @@ export function createLauncher(element: HTMLElement) {
     launcher.ariaLabel = `${options.strings?.launcher ?? NAMES[language] ?? 'Chat'}`;
   }
 
-  return { root, launcher, draw };
+  function say(words: unknown): void {
+    note.value = words as string;
+    setTimeout(() => (note.value = ''), NOTE_MS);
+  }
+
+  return { root, launcher, draw, say };
 }

@@ -1,45 +1,32 @@
 // widget.js: all that a page pays for until a visitor shows interest.
-import { elementClassFor } from './element.ts';
-import { readOptions } from './options.ts';
+import { createPage, type Page } from './page.ts';
 import type { KimiChatCall, KimiChatMethods } from './public.ts';
-import { createSignIn } from './sign-in.ts';
 
-const TAG = 'kimi-chat';
 const METHODS = ['open', 'close', 'toggle', 'send', 'reset', 'identify', 'destroy'] as const;
+
+/** The first copy of this script leaves its `Page` here, for any later copy. */
+const shared = window as { kimiChatPage?: Page };
 
 // A module script has no `currentScript`.
 const script = (document.currentScript ??
   document.querySelector('script[src*="/widget.js"]')) as HTMLScriptElement;
 
-const signIn = createSignIn(window);
+// These came with Safari 16.4, Firefox 119 and Chrome 111. In an older browser the methods do nothing.
+if (
+  document.adoptedStyleSheets &&
+  'ariaLabel' in script &&
+  CSS.supports('color:color-mix(in srgb,red,red)')
+) {
+  shared.kimiChatPage ??= createPage(script);
+  shared.kimiChatPage.addTag(script);
+}
+
 const queued = window.KimiChatQueue;
-const push = (...calls: KimiChatCall[]) => calls.map(run);
+const push = (...calls: KimiChatCall[]) => calls.map((call) => shared.kimiChatPage?.run(call));
 const methods = METHODS.map((method) => [
   method,
-  (argument: never) => run([method, argument] as KimiChatCall),
+  (argument: never) => void push([method, argument] as KimiChatCall),
 ]);
 window.KimiChat = Object.fromEntries(methods) as KimiChatMethods;
 window.KimiChatQueue = { push };
-
-whenParsed(() => {
-  if (!customElements.get(TAG)) customElements.define(TAG, elementClassFor(script, signIn));
-  if (!document.querySelector(TAG)) addElement();
-});
 if (Array.isArray(queued)) push(...queued);
-
-/** An element that the owner placed by hand may come later in the page than the script. */
-function whenParsed(act: () => void): void {
-  if (document.readyState === 'loading') document.addEventListener('DOMContentLoaded', act);
-  else act();
-}
-
-function run([method, argument]: KimiChatCall): void {
-  whenParsed(() => document.querySelector(TAG)?.[method]?.(argument as never));
-}
-
-function addElement(): void {
-  const element = Object.assign(document.createElement(TAG), { script });
-  if (readOptions(script, element).mode === 'inline' && script.closest('body')) script.after(element);
-  // Outside <body>, it survives a router that replaces that.
-  else document.documentElement.append(element);
-}

@@ -1,84 +1,68 @@
-import { warn } from './warn.ts';
+// All of the options, read and checked. This is part of the panel's chunk.
+import type { Host } from './host.ts';
+import { fold, isOn, LAUNCHER_READERS, type ReadBy, readWith, text } from './launcher-options.ts';
 
-// A reader returns `undefined`, or throws, when it cannot use a value.
-const text = (value: string) => value;
-const address = (value: string) =>
-  value ? new URL(value.replace(/^www\./i, 'https://$&'), location.href).href : undefined;
-const flag = (value: string) =>
-  /^(|true|yes|on|1|open|hide-launcher)$/i.test(value) ||
-  (/^(false|no|off|0)$/i.test(value) ? false : undefined);
-const css = (property: string, value: string) => (CSS.supports(property, value) ? value : undefined);
-const length = (value: string) => css('text-indent', value.replace(/(\d) ?(px)?$/i, '$1px'));
+/** A host name without its scheme. `logo.png` and `privacy.html` are files. */
+const BARE_HOST = /^(www\.|([\w-]+\.)+([a-z]{2,}(:\d+)?\/|(com|org|net)$))/i;
+
 const oneOf =
   <const Choice extends string>(...choices: Choice[]) =>
   (value: string) =>
     choices.find((choice) => fold(choice) === fold(value));
+const flag = (value: string) => isOn(value) || oneOf('false', 'no', 'off', '0')(value);
+
+const address = (value: string) =>
+  value ? new URL(value.replace(BARE_HOST, 'https://$&'), location.href).href : undefined;
+
+function endpoint(value: string): string | undefined {
+  const written = value
+    .replace(/^(localhost|127\.0\.0\.1)\b/, 'http://$&')
+    .replace(/^[\w-]+\./, 'https://$&');
+  return /^(https?:\/|\.*)\/\S*$/i.test(written) ? address(written) : undefined;
+}
 
 const READERS = {
-  endpoint: (value: string) => address(value.replace(/^[\w-]+\./, 'https://$&')),
+  ...LAUNCHER_READERS,
+  endpoint,
   title: text,
   greeting: text,
   placeholder: text,
   suggestions: (value: string): unknown[] =>
     /^\[\s*["'\]]/.test(value) ? JSON.parse(value) : value.split('|'),
-  // A `#` cannot be written in the script's address.
-  color: (value: string) => css('color', value) ?? css('color', `#${value}`),
   logo: address,
   theme: oneOf('auto', 'light', 'dark'),
-  position: oneOf('bottom-right', 'bottom-left'),
-  offsetX: length,
-  offsetY: length,
-  zIndex: (value: string) => css('z-index', value),
-  mode: oneOf('bubble', 'inline'),
-  open: flag,
-  hideLauncher: flag,
-  trigger(value: string) {
-    document.querySelector(value);
-    return value;
-  },
-  language: text,
-  strings: (value: string): Record<string, unknown> => ({ ...JSON.parse(value) }),
   disclaimer: text,
   privacyUrl: address,
   storage: oneOf('local', 'session', 'none'),
 };
 
-type Name = keyof typeof READERS;
-export const OPTION_NAMES = Object.keys(READERS) as Name[];
-export type Options = { [Key in Name]?: ReturnType<(typeof READERS)[Key]> };
+/** The launcher reads a mistake in these four as the default, so they need a stricter reader to find one. */
+const CHECKS = {
+  ...READERS,
+  position: oneOf('bottom-right', 'bottom-left'),
+  mode: oneOf('bubble', 'inline'),
+  open: flag,
+  hideLauncher: flag,
+};
 
-/** Put there by HTML itself, or by WordPress, Next.js, Vue, Astro or Cloudflare. */
+export const OPTION_NAMES = Object.keys(READERS) as (keyof Options)[];
+export type Options = ReadBy<typeof READERS>;
+
+/** Put there by HTML itself, or by WordPress, Next.js, Vue, Astro, Turbo, Radix or Cloudflare. */
 const NOT_OURS =
-  /^(id|class|style|slot|hidden|role|dir|lang|aria-.*|v|ver|data-(nscript|cfasync|testid|(v|astro|turbo)-.*))$/;
+  /^(id|class|style|slot|hidden|inert|role|dir|lang|aria-.*|v|ver|data-(nscript|cfasync|testid|(v|wp|astro|turbo|aria)-.*))$/;
 
-function fold(name: string): string {
-  return name.toLowerCase().replace(/^data-|[-_ ]/g, '');
-}
-
-/** The script's query, then its attributes, then the element's: a later one wins. */
-export function readOptions(script: HTMLScriptElement, element: Element): Options {
-  const attributesOf = ({ attributes }: Element) =>
-    [...attributes].map(({ name, value }) => [name, value] as const);
-  const given = [
-    ...new URL(script.src).searchParams,
-    ...attributesOf(script).filter(([name]) => name.startsWith('data-')),
-    ...attributesOf(element),
-  ];
-  const options: Partial<Record<Name, unknown>> = { endpoint: new URL(script.src).origin };
+/** Brings `host.options` up to date. The launcher of release 0.1 does that itself. */
+export function readOptions(host: Host): void {
+  if (!host.written) return;
+  const { given, src } = host.written;
   for (const [typed, value] of given) {
     const name = OPTION_NAMES.find((known) => fold(known) === fold(typed));
-    if (name) options[name] = read(name, typed, value.trim()) ?? options[name];
-    else if (!NOT_OURS.test(typed)) warn(`unknown option ${typed}`);
+    if (!name && !NOT_OURS.test(typed)) host.warn(`unknown option ${typed}`);
+    if (name && value.trim() && readWith(CHECKS, [[typed, value]])[name] === undefined) {
+      host.warn(`ignored ${typed}="${value.trim()}"`);
+    }
   }
-  return options as Options;
-}
-
-function read(name: Name, typed: string, value: string): unknown {
-  try {
-    const parsed = READERS[name](value);
-    if (parsed !== undefined) return parsed;
-  } catch {
-    // Reported below, like any other wrong value.
-  }
-  if (value) warn(`ignored ${typed}="${value}"`);
+  const options = readWith(READERS, given);
+  host.options = { ...options, endpoint: options.endpoint ?? new URL(src).origin };
 }

@@ -39,6 +39,15 @@ export type KimiChatEvents = {
   [Name in keyof KimiChatDetails as `kimi-chat:${Name}`]: CustomEvent<KimiChatDetails[Name]>;
 };
 
+declare module 'react' {
+  namespace JSX {
+    interface IntrinsicElements {
+      // It names none of React's types, so that a project without React still compiles.
+      'kimi-chat': { [attribute: string]: unknown };
+    }
+  }
+}
+
 declare global {
   interface Window {
     KimiChat?: KimiChatMethods;

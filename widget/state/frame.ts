@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import type { Host } from '../host.ts';
+import { hideFromModals, riseAboveNativeModal } from './modals.ts';
 
 /** Where the panel fills the screen. panel.css goes by the class that follows from it. */
 const SMALL_SCREEN = '(max-width: 480px), (max-height: 480px)';
@@ -14,8 +15,11 @@ export function createFrame(host: Host) {
   /** Counts requests for the focus. The composer answers each. */
   const focusRequests = signal(0);
   let opener: Element | null = null;
+  let stopHiding: (() => void) | undefined;
+  let stopRising: (() => void) | undefined;
   smallScreen.onchange = () => (isSmall.value = smallScreen.matches);
 
+  const isInline = () => host.options.mode === 'inline';
   const focus = () => void focusRequests.value++;
 
   /** Opens the panel without taking the focus, as befits a page that has just loaded. */
@@ -23,25 +27,41 @@ export function createFrame(host: Host) {
     if (isOpen.value) return;
     isOpen.value = true;
     isUnread.value = false;
+    if (!isInline()) stopHiding = hideFromModals(host, close);
+    giveZeroAUnit(host);
     // It covers the page, so the focus cannot stay there.
-    if (isSmall.value && host.options.mode !== 'inline') focus();
+    if (isSmall.value && !isInline()) focus();
     host.emit('open');
   }
 
   function open(): void {
     if (!isOpen.value) opener = document.activeElement;
     show();
+    if (isInline()) host.element.scrollIntoView({ block: 'nearest' });
+    else stopRising ??= riseAboveNativeModal(host);
     focus();
   }
 
   function close(): void {
-    if (!isOpen.value || host.options.mode === 'inline') return;
+    if (!isOpen.value || isInline()) return;
     const hadFocus = host.root.matches(':focus-within');
     const returnsToPage =
       opener instanceof HTMLElement && opener !== host.element && opener !== document.body;
     isOpen.value = false;
+    leaveModals();
     if (hadFocus) (returnsToPage ? (opener as HTMLElement) : host.launcher).focus({ preventScroll: true });
     host.emit('close');
+  }
+
+  function leaveModals(): void {
+    stopHiding?.();
+    stopRising?.();
+    stopHiding = stopRising = undefined;
+  }
+
+  function dispose(): void {
+    smallScreen.onchange = null;
+    leaveModals();
   }
 
   return {
@@ -55,6 +75,14 @@ export function createFrame(host: Host) {
     open,
     close,
     toggle: () => (isOpen.value ? close() : open()),
-    dispose: () => (smallScreen.onchange = null),
+    dispose,
   };
+}
+
+/** The panel's place is worked out with `calc`, where an owner's bare 0 is no length. */
+function giveZeroAUnit({ element, root }: Host): void {
+  for (const name of ['--kimi-chat-offset-x', '--kimi-chat-offset-y']) {
+    const offset = getComputedStyle(element).getPropertyValue(name);
+    root.style.setProperty(name, offset.trim() === '0' ? '0px' : '');
+  }
 }

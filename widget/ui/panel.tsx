@@ -21,8 +21,8 @@ export function Panel() {
   useEffect(() => (fullScreen && panel.current ? fitAboveKeyboard(panel.current) : undefined), [fullScreen]);
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLElement>) {
-    keepFromPage(event);
-    if (event.key === 'Escape' && !event.isComposing) frame.close();
+    // An inline chat has nothing to close, and may be in a modal that has.
+    if (event.key !== 'Escape' || event.isComposing) keepFromPage(event);
     if (event.key === 'Tab' && fullScreen) keepFocusInside(event);
   }
 
