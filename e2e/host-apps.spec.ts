@@ -1,4 +1,5 @@
 // The widget inside real routers and modals.
+import { spawnSync } from 'node:child_process';
 import { appTag } from './support/apps.ts';
 import { expect, holding, PHONE, test } from './support/fixtures.ts';
 
@@ -156,4 +157,17 @@ test("an owner's element opens above a native modal, and an inline chat inside o
   await widget.input.press('Escape');
   await expect(card).toBeHidden();
   expect(await page.evaluate(() => window.heard)).toBe('Escape');
+});
+
+test("TypeScript knows the element in React's JSX", () => {
+  const flags =
+    '--ignoreConfig --noEmit --strict --skipLibCheck --jsx react-jsx --allowImportingTsExtensions';
+  const { stdout, status } = spawnSync('npx', [
+    '--no',
+    '--',
+    'tsc',
+    ...flags.split(' '),
+    'e2e/apps/typed.tsx',
+  ]);
+  expect([`${stdout}`, status]).toEqual(['', 0]);
 });

@@ -18,7 +18,7 @@ function endpoint(value: string): string | undefined {
   const written = value
     .replace(/^(localhost|127\.0\.0\.1)\b/, 'http://$&')
     .replace(/^[\w-]+\./, 'https://$&');
-  return /^(https?:\/|\.*)\/\S*$/i.test(written) ? address(written) : undefined;
+  return /^\S*\/\S*$/.test(written) ? address(written) : undefined;
 }
 
 const READERS = {

@@ -27,7 +27,7 @@ export function createFrame(host: Host) {
     if (isOpen.value) return;
     isOpen.value = true;
     isUnread.value = false;
-    if (!isInline()) stopHiding = hideFromModals(host, close);
+    stopHiding = hideFromModals(host, close);
     giveZeroAUnit(host);
     // It covers the page, so the focus cannot stay there.
     if (isSmall.value && !isInline()) focus();

@@ -5,11 +5,13 @@ const OWN_EVENTS = ['focusin', 'focusout', 'wheel', 'touchmove'];
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'pointerup', 'touchstart', 'touchend', 'click'];
 const MODAL = 'dialog[open], [role="dialog"], [role="alertdialog"]';
 
-const stop = (event: Event) => event.stopPropagation();
 const isShown = (element: Element) => element.getClientRects().length > 0;
 
 /** Keeps what the visitor does in a floating chat from the page's modals. Returns a function that stops it. */
-export function hideFromModals({ element, root }: Host, onEscape: () => void): () => void {
+export function hideFromModals(host: Host, onEscape: () => void): () => void {
+  const { element, root } = host;
+  const floats = () => host.options.mode !== 'inline';
+  const stop = (event: Event) => floats() && event.stopPropagation();
   const listening = new AbortController();
   const { signal } = listening;
   const stopForModal = (event: Event) => [...document.querySelectorAll(MODAL)].some(isShown) && stop(event);
@@ -27,7 +29,7 @@ export function hideFromModals({ element, root }: Host, onEscape: () => void): (
   addEventListener(
     'keydown',
     (event) => {
-      if (event.key !== 'Escape' || !event.composedPath().includes(root)) return;
+      if (event.key !== 'Escape' || !floats() || !event.composedPath().includes(root)) return;
       stop(event);
       if (event.isComposing) return;
       event.preventDefault();
