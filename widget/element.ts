@@ -15,15 +15,19 @@ export type ChatElement = InstanceType<ReturnType<typeof elementClassFor>>;
 /** `<kimi-chat>`: a launcher, and a way to the panel, which does everything else. */
 export const elementClassFor = (page: Page) =>
   class extends HTMLElement implements KimiChatElement {
-    readonly #view = createLauncher(this);
-    readonly #host: LauncherHost = { ...this.#view, element: this, signIn: page.signIn, tabKey: TAB_KEY };
+    readonly #host: LauncherHost & ReturnType<typeof createLauncher> = {
+      ...createLauncher(this),
+      element: this,
+      signIn: page.signIn,
+      tabKey: TAB_KEY,
+    };
     #options: LauncherOptions = {};
     /** What the options were read from. */
     #settings = '';
     #panel: Promise<Panel> | undefined;
 
     connectedCallback(): void {
-      const { launcher } = this.#view;
+      const { launcher } = this.#host;
       if (!launcher.onclick) {
         launcher.onclick = () => this.toggle();
         launcher.onpointerenter = launcher.onfocus = () => this.#call('update');
@@ -81,9 +85,9 @@ export const elementClassFor = (page: Page) =>
       const settings = document.documentElement.lang + given;
       if (settings !== this.#settings) {
         this.#settings = settings;
-        this.#host.written = { given, src: tag.src };
+        this.#host.given = given;
         this.#options = readLauncherOptions(given);
-        this.#view.draw(this.#options);
+        this.#host.draw(this.#options);
         if (this.#panel || this.#options.open || this.#options.mode === 'inline' || wasInUse()) {
           this.#call('update');
         }
@@ -115,7 +119,7 @@ export const elementClassFor = (page: Page) =>
         (error) => {
           this.#panel = undefined;
           console.warn('kimi-chat:', error);
-          if (method !== 'update') this.#view.say(this.#options.strings?.offline ?? 'No connection');
+          if (method !== 'update') this.#host.say(`${this.#options.strings?.offline ?? 'No connection'}`);
         },
       );
     }

@@ -9,9 +9,9 @@ export interface Host {
   /** Inside the shadow root. It holds the launcher, and the theme's variables. */
   root: HTMLElement;
   launcher: HTMLElement;
-  /** The panel reads these from `written`. The launcher of release 0.1 has none, and reads them itself. */
+  /** The panel reads these from `given`. The launcher of release 0.1 has none, and reads them itself. */
   options: Options;
-  written?: { given: Given; src: string };
+  given?: Given;
   signIn: SignIn;
   /** The key under which this tab remembers its panel. */
   tabKey: string;

@@ -18,7 +18,8 @@ export const LAUNCHER_READERS = {
   offsetX: length,
   offsetY: length,
   zIndex: (value: string) => css('z-index', value),
-  mode: (value: string) => (fold(value) === 'inline' ? 'inline' : 'bubble'),
+  // Anything but `inline` is the bubble.
+  mode: fold,
   open: isOn,
   hideLauncher: isOn,
   trigger(value: string) {

@@ -1,5 +1,5 @@
 import css from './launcher.css?inline';
-import type { LauncherOptions } from './launcher-options.ts';
+import { fold, type LauncherOptions } from './launcher-options.ts';
 
 /** The launcher is named before any locale loads. The other languages that we have say "Chat" too. */
 const NAMES: Record<string, string> = { zh: '聊天', ja: 'チャット', ar: 'دردشة' };
@@ -22,7 +22,7 @@ export function createLauncher(element: HTMLElement) {
 
   function draw(options: LauncherOptions): void {
     const inline = options.mode === 'inline';
-    const language = (options.language || document.documentElement.lang).slice(0, 2).toLowerCase();
+    const language = fold(options.language || document.documentElement.lang).slice(0, 2);
     // As a grid, the panel fills a `min-height`. Its column takes the room there is, in a centred box too.
     const box = inline ? 'grid;grid:100%/minmax(0,100vw);height:560px' : 'contents';
     sheet.replaceSync(`:host{display:${box}}${css}`);
@@ -39,8 +39,8 @@ export function createLauncher(element: HTMLElement) {
     launcher.ariaLabel = `${options.strings?.launcher ?? NAMES[language] ?? 'Chat'}`;
   }
 
-  function say(words: unknown): void {
-    note.value = words as string;
+  function say(words: string): void {
+    note.value = words;
     setTimeout(() => (note.value = ''), NOTE_MS);
   }
 

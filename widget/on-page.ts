@@ -9,8 +9,8 @@ export interface DisposablePanel extends Panel {
 }
 
 /** Keeps a panel for as long as the host's element is in the page, and a new one if the element returns. */
-export function whileOnPage(given: LauncherHost, create: (host: Host) => DisposablePanel): Panel {
-  const host = complete(given);
+export function whileOnPage(partial: LauncherHost, create: (host: Host) => DisposablePanel): Panel {
+  const host = complete(partial);
   readOptions(host);
   let panel: DisposablePanel | undefined = create(host);
 
@@ -41,12 +41,14 @@ export function whileOnPage(given: LauncherHost, create: (host: Host) => Disposa
 }
 
 /** In place, because the launcher goes on writing to the object. */
-function complete(given: LauncherHost): Host {
+function complete(partial: LauncherHost): Host {
   const emit: Host['emit'] = (name, detail) => {
     // After `destroy` the element has left the page, and `close` would not bubble to the document.
-    for (const target of given.element.isConnected ? [given.element] : [given.element, document]) {
+    for (const target of partial.element.isConnected ? [partial.element] : [partial.element, document]) {
       target.dispatchEvent(new CustomEvent(`kimi-chat:${name}`, { detail, bubbles: true, composed: true }));
     }
   };
-  return Object.assign(given, { options: {}, warn, ...given, emit });
+  // The launcher of release 0.1 has read the options itself.
+  const { options = {} } = partial as Partial<Host>;
+  return Object.assign(partial, { options, warn, emit });
 }

@@ -54,8 +54,8 @@ const NOT_OURS =
 
 /** Brings `host.options` up to date. The launcher of release 0.1 does that itself. */
 export function readOptions(host: Host): void {
-  if (!host.written) return;
-  const { given, src } = host.written;
+  const { given } = host;
+  if (!given) return;
   for (const [typed, value] of given) {
     const name = OPTION_NAMES.find((known) => fold(known) === fold(typed));
     if (!name && !NOT_OURS.test(typed)) host.warn(`unknown option ${typed}`);
@@ -64,5 +64,5 @@ export function readOptions(host: Host): void {
     }
   }
   const options = readWith(READERS, given);
-  host.options = { ...options, endpoint: options.endpoint ?? new URL(src).origin };
+  host.options = { ...options, endpoint: options.endpoint ?? new URL(import.meta.url).origin };
 }
