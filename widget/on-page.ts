@@ -3,39 +3,50 @@ import type { Host, LauncherHost, Panel } from './host.ts';
 import { readOptions } from './options.ts';
 import { warn } from './warn.ts';
 
-export interface DisposablePanel extends Panel {
+export interface DisposablePanel extends Omit<Panel, 'destroy'> {
   /** Unlike `destroy` it does not close, so the tab's next panel goes on from here. */
   dispose(): void;
 }
 
 /** Keeps a panel for as long as the host's element is in the page, and a new one if the element returns. */
-export function whileOnPage(partial: LauncherHost, create: (host: Host) => DisposablePanel): Panel {
-  const host = complete(partial);
-  readOptions(host);
-  let panel: DisposablePanel | undefined = create(host);
+export function whileOnPage(
+  given: LauncherHost,
+  create: (host: Host) => DisposablePanel,
+): Panel & DisposablePanel {
+  const host = complete(given);
+  let panel: DisposablePanel | undefined;
+  let shown: string | undefined;
 
   /** A router may have taken the element away while this chunk loaded. The page's chat then takes the call. */
-  const current = () => (host.element.isConnected ? panel : window.KimiChat);
+  const current = () => panel ?? window.KimiChat;
 
+  function dispose(): void {
+    panel?.dispose();
+    panel = undefined;
+  }
+
+  function update(): void {
+    readOptions(host);
+    // These options say which conversation is on show, so a change of one starts over.
+    const address = [host.options.endpoint, host.options.storage].join();
+    if (address !== shown || !host.element.isConnected) dispose();
+    shown = address;
+    if (panel) panel.update();
+    else if (host.element.isConnected) panel = create(host);
+  }
+
+  update();
   return {
     open: () => current()?.open(),
     toggle: () => current()?.toggle(),
     send: (text) => current()?.send(text),
+    reset: () => current()?.reset(),
     close: () => panel?.close(),
-    reset: () => (panel ?? window.KimiChat)?.reset(),
-    update() {
-      readOptions(host);
-      if (host.element.isConnected) {
-        panel ??= create(host);
-        panel.update();
-      } else {
-        panel?.dispose();
-        panel = undefined;
-      }
-    },
+    update,
+    dispose,
     destroy() {
-      panel?.destroy();
-      panel = undefined;
+      panel?.close();
+      dispose();
     },
   };
 }

@@ -1,11 +1,11 @@
 // panel.js: for a page that was opened before a deploy, and asks for a panel that is gone.
-import type { Host, Panel } from '../host.ts';
+import type { LauncherHost, Panel } from '../host.ts';
 import * as latest from '../panel.tsx';
 import type { Identity } from '../public.ts';
 import { createSignIn, type SignIn } from '../sign-in.ts';
 
 /** The launcher of release 0.1 only holds what the page said, and calls `update` when that changes. */
-type AnyHost = Omit<Host, 'signIn'> & { signIn?: SignIn; readonly identity?: Identity };
+type AnyHost = Omit<LauncherHost, 'signIn'> & { signIn?: SignIn; readonly identity?: Identity };
 
 export const { build } = latest;
 

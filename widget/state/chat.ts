@@ -11,18 +11,12 @@ export type Chat = ReturnType<typeof createChatModel>;
 /** All of the widget's state. Components read its signals, and call its actions. */
 export function createChatModel(host: Host) {
   const options = signal(host.options);
-  const onPage = signal(host.element.isConnected);
   const theme = signal<'light' | 'dark'>('light');
   /** Until then the panel has only been hovered over. */
   const started = signal(false);
   const isInline = computed(() => options.value.mode === 'inline');
 
-  const visit = createVisit(
-    window,
-    host,
-
-    computed(() => started.value && onPage.value),
-  );
+  const visit = createVisit(window, host, started);
   const frame = createFrame(host);
   const words = createStrings(host, options);
 
@@ -43,8 +37,7 @@ export function createChatModel(host: Host) {
     effect(() => {
       const chosen = options.value.theme ?? 'auto';
       if (chosen !== 'auto') theme.value = chosen;
-      else if (started.value && onPage.value)
-        return watchPageTheme(host.element, (found) => (theme.value = found));
+      else if (started.value) return watchPageTheme(host.element, (found) => (theme.value = found));
     }),
     effect(() => {
       if (visit.conversation().arrived.value && !frame.isOpen.peek()) frame.isUnread.value = true;
@@ -77,7 +70,6 @@ export function createChatModel(host: Host) {
       const { open } = host.options;
       if (open !== options.value.open) (open ? frame.show : frame.close)();
       options.value = host.options;
-      onPage.value = host.element.isConnected;
     },
 
     dispose(): void {
