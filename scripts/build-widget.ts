@@ -76,7 +76,7 @@ const loader = await bundle('loader.ts', 'iife', 'widget.js', {
 await cp(`${ROOT}worker/admin/public`, OUT, { recursive: true });
 await writeFile(`${OUT}/_headers`, HEADERS);
 // A feature whose import failed is asked for again under this name.
-for (const { name, code } of features) await writeFile(`${OUT}/chunks/${name}.js`, code);
+for (const { name, code } of [...features, markdown]) await writeFile(`${OUT}/chunks/${name}.js`, code);
 
 const budgets = [
   { name: 'widget.js', files: loader, limit: 3500 },

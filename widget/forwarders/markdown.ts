@@ -1,8 +1,8 @@
-// markdown.js: for a panel whose own Markdown chunk a deploy has removed, or that could not load it.
+// markdown.js: for a panel of release 0.1, whose own Markdown chunk a deploy has removed.
 import { createMarkdownView as create } from '../markdown/markdown.ts';
 import css from './markdown.css?inline';
 
-// The panel of release 0.1 takes the styles of its cards, forms and sources from here.
+// That panel takes the styles of its cards, forms and sources from here.
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(css);
 

@@ -53,6 +53,7 @@ export function createChatModel(host: Host) {
     frame,
     config: visit.config,
     person: visit.person,
+    sheets: host.element.shadowRoot?.adoptedStyleSheets ?? [],
 
     /** That of whoever is here now. Whatever reads it follows a change of person. */
     get conversation() {

@@ -1,9 +1,15 @@
 import { signal } from '@preact/signals';
 import type { Host } from '../host.ts';
-import { hideFromModals, riseAboveNativeModal } from './modals.ts';
+import { loadFeature } from '../load-feature.ts';
 
 /** Where the panel fills the screen. panel.css goes by the class that follows from it. */
 const SMALL_SCREEN = '(max-width: 480px), (max-height: 480px)';
+
+const MODAL = 'dialog[open], [role="dialog"], [role="alertdialog"]';
+
+export function pageHasModal(): boolean {
+  return [...document.querySelectorAll(MODAL)].some((modal) => modal.getClientRects().length > 0);
+}
 
 /** The panel as a window: open or closed, large or small, and where the focus goes. */
 export function createFrame(host: Host) {
@@ -15,9 +21,14 @@ export function createFrame(host: Host) {
   /** Counts requests for the focus. The composer answers each. */
   const focusRequests = signal(0);
   let opener: Element | null = null;
+  let modals: typeof import('../features/modals/modals.ts') | undefined;
   let stopHiding: (() => void) | undefined;
   let stopRising: (() => void) | undefined;
   smallScreen.onchange = () => (isSmall.value = smallScreen.matches);
+
+  // A modal takes the focus when it opens.
+  document.addEventListener('focusin', meetModals);
+  void meetModals();
 
   const isInline = () => host.options.mode === 'inline';
   const focus = () => void focusRequests.value++;
@@ -27,7 +38,7 @@ export function createFrame(host: Host) {
     if (isOpen.value) return;
     isOpen.value = true;
     isUnread.value = false;
-    stopHiding = hideFromModals(host, close);
+    void meetModals();
     giveZeroAUnit(host);
     // It covers the page, so the focus cannot stay there.
     if (isSmall.value && !isInline()) focus();
@@ -38,7 +49,23 @@ export function createFrame(host: Host) {
     if (!isOpen.value) opener = document.activeElement;
     show();
     if (isInline()) host.element.scrollIntoView({ block: 'nearest' });
-    else stopRising ??= riseAboveNativeModal(host);
+    else if (pageHasModal()) void meetModals().then(riseAboveModal);
+    focus();
+  }
+
+  async function meetModals(): Promise<void> {
+    if (!modals && pageHasModal()) {
+      modals = await loadFeature('modals', () => import('../features/modals/modals.ts')).catch(
+        () => undefined,
+      );
+    }
+    if (isOpen.peek()) stopHiding ??= modals?.hideFromModals(host, close);
+  }
+
+  function riseAboveModal(): void {
+    if (!isOpen.peek()) return;
+    stopRising ??= modals?.riseAboveNativeModal(host);
+    // The modal may have taken the focus back meanwhile.
     focus();
   }
 
@@ -61,7 +88,9 @@ export function createFrame(host: Host) {
 
   function dispose(): void {
     smallScreen.onchange = null;
+    document.removeEventListener('focusin', meetModals);
     leaveModals();
+    modals = undefined;
   }
 
   return {

@@ -1,7 +1,8 @@
 import { signal } from '@preact/signals';
 import type { PublicConfig, SessionRequest } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
-import { type Call, ChatError, type Route, request } from '../transport/request.ts';
+import { loadFeature } from '../load-feature.ts';
+import { type Call, type Route, request } from '../transport/request.ts';
 import type { Tab } from './tab.ts';
 
 export type Server = ReturnType<typeof createServer>;
@@ -25,11 +26,11 @@ export function createServer(tab: Tab, host: Host) {
   }
 
   async function passChallenge(siteKey: string): Promise<string> {
-    const { solveChallenge } = await import('../transport/turnstile.ts');
-    return solveChallenge(host.element, siteKey).catch(() => {
-      const message = "Turnstile failed. Check TURNSTILE_SITE_KEY and the page's CSP.";
-      throw new ChatError({ code: 'challenge_failed', message });
-    });
+    const { solveChallenge } = await loadFeature(
+      'turnstile',
+      () => import('../features/turnstile/turnstile.ts'),
+    );
+    return solveChallenge(host.element, siteKey);
   }
 
   async function createToken(details: Call): Promise<string> {

@@ -9,13 +9,12 @@ interface SessionParts {
   jwt(): Promise<string | undefined>;
   /** Aborts when they do. */
   lifetime: AbortSignal;
-  onClaim(): void;
 }
 
 export type Session = ReturnType<typeof createSession>;
 
 /** One person's requests to the Worker, with their conversation's token and perhaps their JWT. */
-export function createSession({ server, tokens, jwt: currentJwt, lifetime, onClaim }: SessionParts) {
+export function createSession({ server, tokens, jwt: currentJwt, lifetime }: SessionParts) {
   async function newToken(jwt: string | undefined, signal: AbortSignal): Promise<string> {
     const created = await server.createToken({ jwt, signal });
     signal.throwIfAborted();
@@ -38,9 +37,9 @@ export function createSession({ server, tokens, jwt: currentJwt, lifetime, onCla
       const jwt = await currentJwt();
       signal.throwIfAborted();
       const token = tokens.read() ?? (await newToken(jwt, signal));
-      if (route.startsWith('POST')) tokens.takeAnonymous(token);
+      if (route.startsWith('POST')) tokens.beforeWriting?.(token);
       const response = await server.call(route, { token, jwt, body, signal });
-      if (!signal.aborted && tokens.claim(token)) onClaim();
+      if (!signal.aborted) tokens.onAccepted?.(token);
       return response;
     },
 

@@ -3,6 +3,12 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { FakeBrowser } from './testing/fake-browser.ts';
 import { FakeWorker, jwtFor } from './testing/fake-worker.ts';
 
+// A real import takes time that the fake clock does not wait for.
+vi.mock('../load-feature.ts', async () => {
+  const signIn = await import('../features/sign-in/sign-in.ts');
+  return { loadFeature: async () => signIn };
+});
+
 const RUNS = { seed: Number(process.env.WIDGET_SEED ?? 1), numRuns: Number(process.env.WIDGET_RUNS ?? 100) };
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] }));

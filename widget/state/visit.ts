@@ -3,35 +3,36 @@ import { batch, effect, type ReadonlySignal, signal, untracked } from '@preact/s
 import type { Host } from '../host.ts';
 import { asChatError, OFFLINE } from '../transport/request.ts';
 import { createConversation } from './conversation.ts';
-import { createIdentity } from './identity.ts';
-import type { Person } from './identity-machine.ts';
 import { createServer } from './server.ts';
 import { createSession } from './session.ts';
 import type { Tab } from './tab.ts';
 import { createTabMemory, type Unfinished } from './tab-memory.ts';
-import { createTokens, keyOf, UNCLAIMED } from './tokens.ts';
+import { anonymousTokens, earlierPerson, keyOf, openTokenSlots, type Person, UNCLAIMED } from './tokens.ts';
+import { createWho } from './who.ts';
 
 /** Until `isActive`, the panel has only been hovered over, and asks nothing of the Worker. */
 export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boolean>) {
   const { options } = host;
   const lifetime = new AbortController();
-  const identity = createIdentity(tab, host.signIn, lifetime.signal);
+  const who = createWho(tab, host.signIn, lifetime.signal);
   const server = createServer(tab, host);
-  const memory = createTabMemory(tab, host, createTokens(tab, options, '').earlierPerson);
+  const slots = openTokenSlots(tab, options);
+  const memory = createTabMemory(tab, host, () => earlierPerson(slots));
   const otherTabs = new tab.BroadcastChannel(keyOf(options));
-  const current = signal(arrive(identity.person.peek()));
+  const current = signal(arrive(who.person.peek()));
   const conversation = () => current.value.conversation;
 
   /** `typed` is what was begun before the page had said who is here. */
   function arrive(person: Person, typed: Unfinished = {}) {
     const stay = new AbortController();
-    const tokens = createTokens(tab, options, person);
+    const onClaim = () => theirs.resume(memory.take(UNCLAIMED));
+    const tokens =
+      (person && who.identity.peek()?.tokensOf(slots, person, onClaim)) || anonymousTokens(slots);
     const session = createSession({
       server,
       tokens,
-      jwt: () => identity.jwtFor(person),
+      jwt: () => who.jwtFor(person),
       lifetime: stay.signal,
-      onClaim: () => theirs.resume(memory.take(UNCLAIMED)),
     });
     const theirs = createConversation(
       tab,
@@ -44,7 +45,10 @@ export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boole
       const anonymous = person ? memory.take('') : {};
       batch(() => {
         theirs.resume(memory.take(person));
-        theirs.resume({ ...anonymous, awaiting: anonymous.awaiting && tokens.continuesAnonymous() });
+        theirs.resume({
+          ...anonymous,
+          awaiting: anonymous.awaiting && tokens.read() === slots.anonymous.read()?.token,
+        });
         theirs.resume(typed);
       });
       stay.signal.addEventListener(
@@ -69,7 +73,7 @@ export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boole
 
   const stopEffects = [
     effect(() => {
-      const person = identity.person.value;
+      const person = who.person.value;
       const before = current.peek();
       if (person === before.person) return;
       untracked(() => {
@@ -80,9 +84,10 @@ export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boole
     }),
     // Also for a new JWT of the same user's: the last one may have been refused.
     effect(() => {
-      if (!isActive.value || current.value.person !== identity.person.peek()) return;
-      void identity.statements.value;
-      if (options.storage !== 'none') identity.remember();
+      if (!isActive.value || current.value.person !== who.person.peek()) return;
+      const identity = who.identity.value;
+      void identity?.statements.value;
+      if (options.storage !== 'none') identity?.remember();
       untracked(catchUp);
     }),
   ];
@@ -101,7 +106,7 @@ export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boole
     person: () => current.value.person,
     catchUp,
     /** For the page's own calls, which are meant for whoever it has just named. */
-    whenKnown: (act: () => void) => void identity.settled().then(() => lifetime.signal.aborted || act()),
+    whenKnown: (act: () => void) => void who.settled().then(() => lifetime.signal.aborted || act()),
 
     dispose(): void {
       for (const stop of stopEffects) stop();

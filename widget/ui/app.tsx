@@ -1,10 +1,10 @@
 import { useSignalEffect } from '@preact/signals';
+import type { Chat } from '../state/chat.ts';
 import { Announcer } from './announcer.tsx';
-import { type Shell, ShellContext } from './context.ts';
+import { ChatContext } from './context.ts';
 import { Panel } from './panel.tsx';
 
-export function App({ shell, launcher }: { shell: Shell; launcher: HTMLElement }) {
-  const { chat } = shell;
+export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
   const { isOpen, isUnread } = chat.frame;
 
   useSignalEffect(() => {
@@ -14,9 +14,9 @@ export function App({ shell, launcher }: { shell: Shell; launcher: HTMLElement }
   });
 
   return (
-    <ShellContext.Provider value={shell}>
+    <ChatContext.Provider value={chat}>
       {chat.started.value && !chat.loading.value && <Panel />}
       <Announcer key={chat.person()} />
-    </ShellContext.Provider>
+    </ChatContext.Provider>
   );
 }

@@ -9,18 +9,17 @@ const PATHS = {
   stop: 'M8 8h8v8H8z',
   copy: 'M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15q-1 0-1-2V6q0-2 2-2h7q2 0 2 1',
   check: 'M5 13l4 4L19 7',
-  alert: 'M12 5v9M12 18.5v.5',
   retry: 'M19 5v5h-5M19 10a7.5 7.5 0 1 0-.5 6',
-  thumb: 'M8 11l4-7q3 0 2 6h4q2.5 0 2 2.5l-1.3 5.5q-.5 2-2.5 2H4v-9h4v9',
-  page: 'M13 3H8Q6 3 6 5v14q0 2 2 2h9q2 0 2-2V9zv6h6',
 };
 
-export type IconName = keyof typeof PATHS;
+/** One of the panel's own, or the path of a feature's. */
+export type IconName = keyof typeof PATHS | `M${string}`;
 
 export function Icon({ name }: { name: IconName }) {
+  const own: string | undefined = PATHS[name as keyof typeof PATHS];
   return (
-    <svg class={`icon ${name}`} viewBox="0 0 24 24" aria-hidden="true">
-      <path d={PATHS[name]} />
+    <svg class={`icon ${own ? name : ''}`} viewBox="0 0 24 24" aria-hidden="true">
+      <path d={own ?? name} />
     </svg>
   );
 }

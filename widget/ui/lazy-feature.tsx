@@ -1,8 +1,9 @@
 import { signal } from '@preact/signals';
 import type { FunctionComponent } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { loadFeature } from '../load-feature.ts';
 import { OFFLINE } from '../transport/request.ts';
-import { useShell } from './context.ts';
+import { useChat } from './context.ts';
 import { Notice } from './notice.tsx';
 
 /**
@@ -10,21 +11,16 @@ import { Notice } from './notice.tsx';
  * that makes the stand-in for each of them.
  */
 export function lazyFeature<Feature extends { css: string }>(name: string, load: () => Promise<Feature>) {
-  const state = signal<'loading' | 'failed' | { feature: Feature; sheet: CSSStyleSheet }>();
+  const state = signal<'waiting' | 'loading' | 'failed' | Feature>('waiting');
+  const sheet = new CSSStyleSheet();
 
-  async function start(moveToNewerPanel: () => Promise<boolean>): Promise<void> {
+  async function start(): Promise<void> {
+    if (state.peek() !== 'waiting' && state.peek() !== 'failed') return;
     state.value = 'loading';
     try {
-      const feature = await load().catch(async (): Promise<Feature | undefined> => {
-        if (await moveToNewerPanel()) return;
-        // A browser remembers an import that failed, so the build leaves a copy, and each attempt has its own address.
-        const copy = `./${name}.js?${Date.now()}`;
-        return import(/* @vite-ignore */ copy);
-      });
-      if (!feature) return;
-      const sheet = new CSSStyleSheet();
+      const feature = await loadFeature(name, load);
       sheet.replaceSync(feature.css);
-      state.value = { feature, sheet };
+      state.value = feature;
     } catch {
       state.value = 'failed';
     }
@@ -32,16 +28,14 @@ export function lazyFeature<Feature extends { css: string }>(name: string, load:
 
   return <Props extends object>(pick: (feature: Feature) => FunctionComponent<Props>) =>
     function Lazy(props: Props) {
-      const { adopt, moveToNewerPanel } = useShell();
+      const { sheets } = useChat();
       const loaded = state.value;
-      useEffect(() => {
-        if (!state.peek() || state.peek() === 'failed') void start(moveToNewerPanel);
-      }, [moveToNewerPanel]);
+      useEffect(() => void start(), []);
 
-      if (loaded === 'failed') return <Notice code={OFFLINE} retry={() => start(moveToNewerPanel)} />;
-      if (typeof loaded !== 'object') return null;
-      adopt(loaded.sheet);
-      const Component = pick(loaded.feature);
+      if (loaded === 'failed') return <Notice code={OFFLINE} retry={start} />;
+      if (typeof loaded === 'string') return null;
+      if (!sheets.includes(sheet)) sheets.push(sheet);
+      const Component = pick(loaded);
       return <Component {...props} />;
     };
 }

@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals';
+import { loadFeature } from '../load-feature.ts';
 
 type Markdown = typeof import('../markdown/markdown.ts');
 
@@ -9,10 +10,6 @@ let loading = false;
 export async function loadMarkdown(): Promise<void> {
   if (loading || markdown.peek()) return;
   loading = true;
-  // A deploy removes the hashed file, and `markdown.js` leads to the new one.
-  const latest = `../markdown.js?${Date.now()}`;
-  markdown.value = await import('../markdown/markdown.ts')
-    .catch((): Promise<Markdown> => import(/* @vite-ignore */ latest))
-    .catch(() => null);
+  markdown.value = await loadFeature('markdown', () => import('../markdown/markdown.ts')).catch(() => null);
   loading = false;
 }

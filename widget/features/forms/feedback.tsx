@@ -5,6 +5,8 @@ import { useChat, useStrings } from '../../ui/context.ts';
 import { IconButton } from '../../ui/icon.tsx';
 import { CommentForm } from './comment-form.tsx';
 
+const THUMB = 'M8 11l4-7q3 0 2 6h4q2.5 0 2 2.5l-1.3 5.5q-.5 2-2.5 2H4v-9h4v9';
+
 /** The thumbs, and after a press the place for a comment. */
 export function Feedback({ id, rating }: Pick<Message, 'id' | 'rating'>) {
   const { conversation } = useChat();
@@ -20,9 +22,9 @@ export function Feedback({ id, rating }: Pick<Message, 'id' | 'rating'>) {
 
   return (
     <>
-      <IconButton icon="thumb" label={strings.helpful} pressed={rating === 'up'} onClick={() => rate('up')} />
+      <IconButton icon={THUMB} label={strings.helpful} pressed={rating === 'up'} onClick={() => rate('up')} />
       <IconButton
-        icon="thumb"
+        icon={THUMB}
         class="turned"
         label={strings.unhelpful}
         pressed={rating === 'down'}

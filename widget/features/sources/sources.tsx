@@ -4,6 +4,8 @@ import { Icon } from '../../ui/icon.tsx';
 
 export { default as css } from './sources.css?inline';
 
+const PAGE = 'M13 3H8Q6 3 6 5v14q0 2 2 2h9q2 0 2-2V9zv6h6';
+
 export function Sources({ sources }: { sources: Source[] }) {
   return (
     <ul class="sources" aria-label={useStrings().sources}>
@@ -14,7 +16,7 @@ export function Sources({ sources }: { sources: Source[] }) {
             target={`${url}/`.startsWith(`${location.origin}/`) ? undefined : '_blank'}
             rel="noopener noreferrer"
           >
-            <Icon name="page" />
+            <Icon name={PAGE} />
             <span dir="auto">
               <b>{heading || title}</b> {heading && heading !== title && title}
             </span>

@@ -1,11 +1,10 @@
 // A page's modal takes whatever happens outside it as a reason to close, or to pull the focus back.
-import type { Host } from '../host.ts';
+
+import type { Host } from '../../host.ts';
+import { pageHasModal } from '../../state/frame.ts';
 
 const OWN_EVENTS = ['focusin', 'focusout', 'wheel', 'touchmove'];
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'pointerup', 'touchstart', 'touchend', 'click'];
-const MODAL = 'dialog[open], [role="dialog"], [role="alertdialog"]';
-
-const isShown = (element: Element) => element.getClientRects().length > 0;
 
 /** Keeps what the visitor does in a floating chat from the page's modals. Returns a function that stops it. */
 export function hideFromModals(host: Host, onEscape: () => void): () => void {
@@ -14,7 +13,7 @@ export function hideFromModals(host: Host, onEscape: () => void): () => void {
   const stop = (event: Event) => floats() && event.stopPropagation();
   const listening = new AbortController();
   const { signal } = listening;
-  const stopForModal = (event: Event) => [...document.querySelectorAll(MODAL)].some(isShown) && stop(event);
+  const stopForModal = (event: Event) => pageHasModal() && stop(event);
 
   for (const type of OWN_EVENTS) root.addEventListener(type, stop, { signal, passive: true });
   // Without a modal the page should hear clicks: its router may want those on links.

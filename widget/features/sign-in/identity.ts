@@ -1,9 +1,12 @@
 // Feeds the identity machine: it hears the page and the other tabs, and asks the page's function when it must.
 import { computed, signal } from '@preact/signals';
-import { claimsOf, type SignIn, type Statement, USER_KEY, userIn } from '../sign-in.ts';
-import { ChatError, OFFLINE } from '../transport/request.ts';
-import { type IdentityEvent, nextIdentity, type Person, personIn, UNKNOWN } from './identity-machine.ts';
-import type { Tab } from './tab.ts';
+import { claimsOf, type SignIn, type Statement, USER_KEY, userIn } from '../../sign-in.ts';
+import type { Tab } from '../../state/tab.ts';
+import type { Person } from '../../state/tokens.ts';
+import { ChatError, OFFLINE } from '../../transport/request.ts';
+import { type IdentityEvent, nextIdentity, personIn, UNKNOWN } from './identity-machine.ts';
+
+import { createUserTokens } from './user-tokens.ts';
 
 const RENEW_BEFORE_MS = 30_000;
 
@@ -105,6 +108,7 @@ export function createIdentity(tab: Tab, signIn: SignIn, lifetime: AbortSignal) 
     statements,
     person: computed(() => personIn(state.value)),
     jwtFor,
+    tokensOf: createUserTokens,
     /** Resolves once the page's function, if it is being asked, has answered or failed. */
     settled: () => answered().catch(() => {}),
 

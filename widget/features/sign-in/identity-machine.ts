@@ -1,5 +1,7 @@
 // Whose conversation a tab may show. A user's needs both: the page has their JWT, and the browser names them.
-import { userIn } from '../sign-in.ts';
+
+import { userIn } from '../../sign-in.ts';
+import type { Person } from '../../state/tokens.ts';
 
 export type IdentityState =
   /** The page gave a function, and there is no answer from it yet. Nothing is shown or sent. */
@@ -28,9 +30,6 @@ export function nextIdentity(state: IdentityState, event: IdentityEvent): Identi
       return state.kind === 'user' && (event.browserUser ?? state.id) !== state.id ? UNKNOWN : state;
   }
 }
-
-/** A user's id, '' for an anonymous visitor, and undefined while that is not known. */
-export type Person = string | undefined;
 
 export function personIn(state: IdentityState): Person {
   if (state.kind === 'unknown') return undefined;

@@ -1,4 +1,5 @@
 // A chunk of its own, which only sites that use Turnstile load.
+import { ChatError } from '../../transport/request.ts';
 
 const SCRIPT_URL = 'https://challenges.cloudflare.com/turnstile/v0/api.js?render=explicit';
 const DEADLINE_MS = 30_000;
@@ -44,6 +45,9 @@ export async function solveChallenge(element: HTMLElement, sitekey: string): Pro
       if (!widget) fail();
     });
     return await Promise.race([solved, deadline]);
+  } catch {
+    const message = "Turnstile failed. Check TURNSTILE_SITE_KEY and the page's CSP.";
+    throw new ChatError({ code: 'challenge_failed', message });
   } finally {
     stopClock();
     if (widget) window.turnstile?.remove(widget);

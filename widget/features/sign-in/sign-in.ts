@@ -1,0 +1,2 @@
+// Loaded once the page has named a user.
+export { createIdentity } from './identity.ts';
