@@ -1,15 +1,10 @@
 import { signal } from '@preact/signals';
 import type { Host } from '../host.ts';
 import { loadFeature } from '../load-feature.ts';
+import { pageHasModal } from './page-modal.ts';
 
 /** Where the panel fills the screen. panel.css goes by the class that follows from it. */
 const SMALL_SCREEN = '(max-width: 480px), (max-height: 480px)';
-
-const MODAL = 'dialog[open], [role="dialog"], [role="alertdialog"]';
-
-export function pageHasModal(): boolean {
-  return [...document.querySelectorAll(MODAL)].some((modal) => modal.getClientRects().length > 0);
-}
 
 /** The panel as a window: open or closed, large or small, and where the focus goes. */
 export function createFrame(host: Host) {

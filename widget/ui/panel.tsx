@@ -22,7 +22,9 @@ export function Panel() {
 
   function onKeyDown(event: TargetedKeyboardEvent<HTMLElement>) {
     // An inline chat has nothing to close, and may be in a modal that has.
-    if (event.key !== 'Escape' || event.isComposing) keepFromPage(event);
+    const isEscape = event.key === 'Escape' && !event.isComposing;
+    if (!(isEscape && inline)) keepFromPage(event);
+    if (isEscape) frame.close();
     if (event.key === 'Tab' && fullScreen) keepFocusInside(event);
   }
 

@@ -1,7 +1,7 @@
 // A page's modal takes whatever happens outside it as a reason to close, or to pull the focus back.
 
 import type { Host } from '../../host.ts';
-import { pageHasModal } from '../../state/frame.ts';
+import { pageHasModal } from '../../state/page-modal.ts';
 
 const OWN_EVENTS = ['focusin', 'focusout', 'wheel', 'touchmove'];
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'pointerup', 'touchstart', 'touchend', 'click'];
