@@ -5,7 +5,8 @@ import { dayOf } from '../time.ts';
 import { runBatch } from './crawl/batch.ts';
 import { type CrawlState, newCrawl } from './crawl/crawl-state.ts';
 import { MAX_ROWS_PER_DAY } from './limits.ts';
-import { type Match, PageStore } from './search/store.ts';
+import type { ListedPage, Match, Page, Skip } from './page.ts';
+import { PageStore } from './search/store.ts';
 
 const RECORD_KEY = 'site-v1';
 const CRAWL_KEY = 'crawl-v1';
@@ -59,10 +60,29 @@ export class SiteIndex extends DurableObject<Env> {
   }
 
   /** The best passages first. `finished` is false until a crawl has run to its end. */
-  async search(query: string): Promise<{ matches: Match[]; empty: boolean; finished: boolean }> {
+  async search(
+    query: string,
+    visitorsPage?: string,
+  ): Promise<{ matches: Match[]; empty: boolean; finished: boolean }> {
     const { pages, finishedAt } = await this.status();
-    const matches = pages > 0 ? new PageStore(this.ctx.storage).search(query) : [];
+    const matches = pages > 0 ? new PageStore(this.ctx.storage).search(query, visitorsPage) : [];
     return { matches, empty: pages === 0, finished: finishedAt !== undefined };
+  }
+
+  /** The first of these addresses that is indexed. */
+  async read(spellings: string[]): Promise<(ListedPage & Page) | undefined> {
+    if (!(await this.#recordForSite())) return;
+    const store = new PageStore(this.ctx.storage);
+    return spellings
+      .values()
+      .map((url) => store.read(url))
+      .find(Boolean);
+  }
+
+  /** For /admin: every page, and what the latest crawls left out. */
+  async inventory(): Promise<{ pages: ListedPage[]; skips: Skip[] }> {
+    if (!(await this.#recordForSite())) return { pages: [], skips: [] };
+    return { pages: new PageStore(this.ctx.storage).list(), skips: [] };
   }
 
   override async alarm(): Promise<void> {

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { defineTool } from '../agent/tool.ts';
 import { byteLength } from '../bytes.ts';
-import type { Match } from '../knowledge/search/store.ts';
+import type { Match } from '../knowledge/page.ts';
 import { siteIndex } from '../objects.ts';
 
 const MAX_SOURCES = 3;

@@ -1,24 +1,30 @@
+import type { Page } from '../page.ts';
 import { readDirectives } from './directives.ts';
 import { outlineHtml } from './html.ts';
 import { outlineMarkdown } from './markdown.ts';
 import type { Outline } from './outline.ts';
-import { oneLine, type PagePassage, passagesOf } from './passages.ts';
+import { oneLine, passagesOf } from './passages.ts';
+import type { SiteTemplate } from './template.ts';
 
-export interface Page {
-  url: string;
-  /** Empty if the page has neither a title nor a heading. */
-  title: string;
-  passages: PagePassage[];
-}
-
-interface Served {
+export interface Served {
   text: string;
   type: string;
   robotsTag: string;
 }
 
+export interface Reading {
+  /** Absent if the page asks not to be indexed. */
+  page?: Page;
+  links: string[];
+  base: string;
+  /** The address that the page names as its own. */
+  canonical?: string;
+  /** Where a page that is only a meta refresh leads. */
+  refresh?: string;
+}
+
 /** What to index and where to go next, as far as the page permits. */
-export function readPage(url: string, served: Served): { page?: Page; links: string[]; base: string } {
+export function readPage(url: string, served: Served, _template?: SiteTemplate): Reading {
   const outline = outlineOf(url, served);
   const { index, follow } = readDirectives([served.robotsTag, ...outline.directives]);
   const firstHeading = outline.sections.find(({ level }) => level > 0)?.heading ?? '';

@@ -4,14 +4,8 @@ import {
   MAX_PASSAGE_BYTES,
   MAX_PASSAGES_PER_PAGE,
 } from '../limits.ts';
+import type { Passage } from '../page.ts';
 import type { Section } from './outline.ts';
-
-export interface PagePassage {
-  /** With the heading above it, where there is one: "Pro plan › Price". */
-  heading: string;
-  anchor: string;
-  text: string;
-}
 
 /** Where to cut a long section, best first. */
 const BREAKS = ['\n', '. ', '。', ' '];
@@ -20,8 +14,8 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim().slice(0, MAX_HEADING_LENGTH).toWellFormed();
 }
 
-export function passagesOf(sections: Section[]): PagePassage[] {
-  const passages: PagePassage[] = [];
+export function passagesOf(sections: Section[]): Passage[] {
+  const passages: Passage[] = [];
   let trail: Section[] = [];
   for (const [index, section] of sections.entries()) {
     // The top heading repeats the title, so it stays out of the trail of those below it.
