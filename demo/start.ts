@@ -37,7 +37,6 @@ const vars = {
   ...(usesStandIn && (await standInVars())),
   ALLOWED_ORIGINS: [site.url, ...ownersOrigins('wrangler.toml', devVars)].join(),
   SITE_URL: siteUrl,
-  TOOL_CHOICE: devVars.TOOL_CHOICE || 'function:search_site',
   HTTP_TOOLS: JSON.stringify(shopTools(`${site.url}/shop-api`)),
   HANDOFF_WEBHOOK_URL: `${site.url}/handoffs`,
 };

@@ -21,6 +21,7 @@ export interface ChatOptions {
 export interface Setup {
   settings: Settings;
   agent: Agent;
+  searchesFirst: boolean;
   /** The errors. While there is one, no turn starts. */
   problems: Problem[];
   warnings: Problem[];
@@ -30,6 +31,8 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
   const { settings, problems, chosen } = readSettings(env);
   const report: Report = (problem) => void problems.push(problem);
   const tools = buildToolbox({ settings, env, ownersTools: options.tools ?? [], report });
+  const searchesFirst =
+    settings.SEARCH_FIRST && Boolean(settings.SITE_URL) && settings.TOOL_CHOICE[0]?.mode !== 'none';
   const agent: Agent = {
     connection: {
       baseUrl: settings.MOONSHOT_BASE_URL,
@@ -41,7 +44,7 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
       reasoningEffort: settings.REASONING_EFFORT,
       maxCompletionTokens: settings.MAX_COMPLETION_TOKENS,
     },
-    systemPrompt: systemPrompt(settings.SYSTEM_PROMPT ?? options.systemPrompt, tools),
+    systemPrompt: systemPrompt(settings.SYSTEM_PROMPT ?? options.systemPrompt, tools, searchesFirst),
     tools,
     policy: checkedPolicy(settings, tools, report),
     maxConversationTokens: settings.MAX_CONVERSATION_TOKENS,
@@ -50,6 +53,7 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
   return {
     settings,
     agent,
+    searchesFirst,
     problems: problems.filter(({ severity }) => severity === 'error'),
     warnings: problems.filter(({ severity }) => severity === 'warning'),
   };

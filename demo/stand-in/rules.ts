@@ -1,7 +1,7 @@
 // How the stand-in answers with no script. It understands nothing: it matches words and quotes results.
 import { type ChatRequest, type ChatTool, declaredTools } from './request.ts';
 import type { ScriptedCall, ScriptedReply } from './script.ts';
-import { wordResult } from './wording.ts';
+import { answerFrom, isSmallTalk, wordResult } from './wording.ts';
 
 const PACE = {
   reasoning: 'I should look at what the visitor asks, and which tool would help. '.repeat(2),
@@ -30,7 +30,18 @@ export function replyByRules(request: ChatRequest): ScriptedReply {
     return { ...PACE, text: 'Of course. Which e-mail address should the team reply to?' };
   }
   const result = turn.findLast(({ role }) => role === 'tool')?.content;
-  return { ...PACE, text: result ? wordResult(called.at(-1), result) : FALLBACK };
+  if (result) return { ...PACE, text: wordResult(question, called.at(-1), result) };
+
+  const fromPassages = answerFrom(question, contextOf(turn[0]?.content).sitePassages);
+  if (fromPassages) return { ...PACE, text: fromPassages };
+  const search = { name: 'search_site', arguments: { query: question } };
+  return mayCall(search) && !isSmallTalk(question)
+    ? { ...PACE, calls: [search] }
+    : { ...PACE, text: FALLBACK };
+}
+
+function contextOf(content: string | null | undefined) {
+  return JSON.parse(/<context>(.*)<\/context>$/.exec(content ?? '')?.[1] ?? '{}');
 }
 
 function wantsAPerson(question: string): boolean {

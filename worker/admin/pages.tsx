@@ -10,6 +10,7 @@ import type { Setup } from '../setup.ts';
 import { DAY_MS, dayOf } from '../time.ts';
 import { exportOf, MAX_EXPORTED } from './export.ts';
 import type { ConversationList, ListQuery } from './list.ts';
+import { sitePages } from './site-pages.tsx';
 import { ConversationPage } from './views/conversation.tsx';
 import { ConversationsPage, linkTo } from './views/conversations.tsx';
 import { MessagePage } from './views/layout.tsx';
@@ -27,7 +28,7 @@ const listQuery = z.object({
   before: z.catch(z.optional(z.coerce.number()), undefined),
 });
 
-type PagesEnv = { Bindings: { list: ConversationList; setup: Setup } };
+export type PagesEnv = { Bindings: { list: ConversationList; setup: Setup } };
 
 /** One page of the list, and the query for the next if there is one. */
 function pageOf(c: Context<PagesEnv>, size: number) {
@@ -62,6 +63,7 @@ export const pages = new Hono<PagesEnv>({ strict: false })
       />,
     );
   })
+  .route('/site', sitePages)
   .get('/conversations', (c) => c.html(<ConversationsPage {...pageOf(c, PAGE_SIZE)} />))
   .get('/export', (c) => {
     const { conversations, next } = pageOf(c, MAX_EXPORTED);

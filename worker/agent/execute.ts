@@ -25,8 +25,9 @@ const IN_DOUBT = ' It may or may not have taken effect.';
 /** Runs one call. It ends at the time-out or at Stop even if the tool ignores its signal. */
 export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: Toolbox): Promise<ToolResult> {
   const { signal, timedOut, race } = limitTime(tool, turn.signal);
-  const extras: Required<Pick<ToolResult, 'sources' | 'flags' | 'loads'>> = {
+  const extras: Required<Pick<ToolResult, 'sources' | 'offered' | 'flags' | 'loads'>> = {
     sources: [],
+    offered: [],
     flags: [],
     loads: [],
   };
@@ -47,6 +48,7 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
       return response;
     },
     cite: (sources) => extras.sources.push(...sources.map(asSource)),
+    offer: (sources) => extras.offered.push(...sources.map(asSource)),
     flag: (flag) => extras.flags.push(flag),
     load: (names) => extras.loads.push(...names.flatMap((name) => tools.get(name)?.definition ?? [])),
   };
@@ -68,6 +70,6 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
 }
 
 /** A tool often passes on an API's JSON, whatever its types say. */
-function asSource({ url, title, heading }: Source): Source {
+export function asSource({ url, title, heading }: Source): Source {
   return { url: String(url), title: String(title ?? ''), heading: heading ? String(heading) : undefined };
 }

@@ -21,6 +21,9 @@ export interface Notes {
   substitute?: Substitute;
   sources?: Source[];
   flags?: Flag[];
+  // On a result, or a visitor's message:
+  /** The pages whose text it holds. */
+  offered?: Source[];
   // On a message that declares tools:
   loaded?: string[];
 }

@@ -95,7 +95,13 @@ export function closeRound(transcript: Transcript, whyNotRun: string): void {
     return {
       role: 'tool',
       json: resultJson(id, result?.content ?? errorContent(started ? INTERRUPTED : whyNotRun)),
-      notes: { sideEffect: started, action: actionOf(call), sources: result?.sources, flags: result?.flags },
+      notes: {
+        sideEffect: started,
+        action: actionOf(call),
+        sources: result?.sources,
+        offered: result?.offered,
+        flags: result?.flags,
+      },
     };
   });
 

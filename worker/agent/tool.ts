@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { HandoffRequest, Message, Source } from '../../shared/protocol.ts';
+import type { HandoffRequest, Message, Page, Source } from '../../shared/protocol.ts';
 import type { ToolDefinition } from '../kimi/messages.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
 
@@ -18,6 +18,8 @@ export interface ToolContext {
   env: Record<string, unknown>;
   user?: User;
   conversationId: string;
+  /** Where the visitor asked, as their browser says: do not trust it. The address has no query. */
+  page?: Page;
   /** Unique to this call, and the same after a restart. */
   idempotencyKey: string;
   /** Aborts at the time-out, and when the visitor presses Stop. */
@@ -28,6 +30,8 @@ export interface ToolContext {
   messages(): Message[];
   /** Lists these links under the answer. */
   cite(sources: Source[]): void;
+  /** Names pages whose text is in the result. Those that an answer links become its sources. */
+  offer(sources: Source[]): void;
   flag(flag: Flag): void;
   /** Stores a message for the owner with the conversation, and posts it to their webhook. */
   handOff(request: HandoffRequest): Promise<void>;

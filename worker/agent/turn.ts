@@ -73,7 +73,7 @@ export interface Turn extends Transcript {
   /** A keyed hash, never an address. */
   readonly visitor: string;
   readonly followsFlaggedTurn: boolean;
-  readonly scope: Pick<ToolContext, 'env' | 'user' | 'conversationId' | 'messages' | 'handOff'>;
+  readonly scope: Pick<ToolContext, 'env' | 'user' | 'conversationId' | 'page' | 'messages' | 'handOff'>;
   /** Set aside or not. The API took everything before it as input, and nothing from it on. */
   lastWholeReply(): Entry | undefined;
   /** `substitutes` are by `seq`. */

@@ -21,6 +21,12 @@ export function oneOf<const Choice extends string>(...choices: Choice[]): Reader
   };
 }
 
+export function onOrOff(value: unknown): boolean {
+  if (/^(on|true|yes|1|enabled)$/i.test(word(value))) return true;
+  if (unlessOff(word)(value) === undefined) return false;
+  throw new SettingError(`is "${word(value)}".`, 'Use on or off.');
+}
+
 export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): Reader<number> {
   return (value) => {
     const typed = word(value);

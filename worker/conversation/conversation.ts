@@ -19,9 +19,10 @@ import type { Setup } from '../setup.ts';
 import { admitForm, handOff } from './handoffs.ts';
 import { Listing, summaryOf } from './listing.ts';
 import { type Handoff, Store, type StoredEntry } from './store.ts';
+import { contextFor } from './turn/context.ts';
 import type { EventStream } from './turn/feed.ts';
 import { Lifecycle } from './turn/lifecycle.ts';
-import { questionEntry } from './turn/question.ts';
+import { questionEntry, trimmedPage } from './turn/question.ts';
 import type { Caller, PastTurn } from './turn/record.ts';
 
 const BUSY = refuse('busy', 'An answer is still being written. Wait for it, or stop it.');
@@ -54,17 +55,22 @@ export abstract class Conversation extends DurableObject<Env> {
   /** `createChat` supplies it, because it holds the owner's tools. */
   protected abstract setup(): Setup;
 
-  send(caller: Caller, request: MessageRequest): Promise<EventStream | Refusal> {
+  send(caller: Caller, sent: MessageRequest): Promise<EventStream | Refusal> {
+    const request = { ...sent, page: trimmedPage(sent.page) };
     return this.#serve(caller, async () => {
       const repeated = this.#store.turns.find(({ questionId }) => questionId === request.id);
       if (repeated) return this.#turns.watch(repeated);
       if (this.#store.lastTurn?.status === 'running') return BUSY;
 
-      const question = questionEntry(request, caller.user !== undefined);
-      const refusal = await this.#admit(caller, this.#store.history(), [question.json]);
+      const history = this.#store.history();
+      // Side by side, since each is a trip to another object.
+      const [refusal, context] = await Promise.all([
+        this.#admit(caller, history, [questionEntry(request).json]),
+        contextFor(this.setup(), caller, request, history),
+      ]);
       if (refusal) return refusal;
       await this.#turns.stop();
-      return this.#turns.watch(this.#turns.ask(caller, request.id, question));
+      return this.#turns.watch(this.#turns.ask(caller, request, questionEntry(request, context)));
     });
   }
 

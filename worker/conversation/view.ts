@@ -1,14 +1,10 @@
 // What the visitor may see. It is built field by field, and never reads a message's JSON.
-import type { Action, EndEvent, Message, Source } from '../../shared/protocol.ts';
+import type { Action, EndEvent, Message } from '../../shared/protocol.ts';
 import { settledActions } from '../agent/actions.ts';
-import type { History } from '../agent/history.ts';
 import type { Store, StoredEntry } from './store.ts';
 import type { TurnRecord } from './turn/record.ts';
 
 export const ROUND_SEPARATOR = '\n\n';
-
-const MAX_SOURCES = 8;
-const MAX_SOURCE_LENGTHS = { url: 2000, text: 200 };
 
 /** `draft` is the text of the reply that is still arriving. */
 export function visibleMessages(store: Store, draft = ''): Message[] {
@@ -56,19 +52,4 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
 export function actionsOf({ work }: TurnRecord, entries: readonly StoredEntry[]): Action[] {
   const closed = entries.flatMap(({ notes }) => notes.action ?? []);
   return [...closed, ...settledActions(work?.progress.calls ?? {})];
-}
-
-/** What the turn's tools cited: web links only, each once. */
-export function sourcesIn(history: History, turn: number): Source[] | undefined {
-  const cited = history.flatMap((entry) => (entry.turn === turn ? (entry.notes.sources ?? []) : []));
-  const links = cited.filter(({ url }) => /^https?:\/\//i.test(url) && url.length <= MAX_SOURCE_LENGTHS.url);
-  const shorten = (text: string) => text.slice(0, MAX_SOURCE_LENGTHS.text);
-  const sources = [...new Map(links.map((link) => [link.url, link])).values()]
-    .slice(0, MAX_SOURCES)
-    .map(({ url, title, heading }) => ({
-      url,
-      title: shorten(title || url),
-      heading: heading && shorten(heading),
-    }));
-  return sources.length > 0 ? sources : undefined;
 }

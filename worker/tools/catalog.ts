@@ -6,6 +6,7 @@ import { toKimiSchema } from '../kimi/schema.ts';
 import { contactOwner } from './contact-owner.ts';
 import { getWeather } from './get-weather.ts';
 import { httpTool } from './http-tool.ts';
+import { readPage } from './read-page.ts';
 import { searchSite } from './search-site.ts';
 import { searchTools } from './search-tools.ts';
 
@@ -66,7 +67,11 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
       report(faultIn('HTTP_TOOLS', setting.name, error));
     }
   }
-  if (settings.SITE_URL) tools.push(searchSite);
+  if (settings.SITE_URL) {
+    const reader = readPage([settings.SITE_URL].flat());
+    // An owner may have had a tool of this name before it was built in.
+    tools.push(searchSite, ...(tools.some(({ name }) => name === reader.name) ? [] : [reader]));
+  }
   if (settings.HANDOFF_WEBHOOK_URL) tools.push(contactOwner);
   return tools;
 }

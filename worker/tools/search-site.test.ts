@@ -12,7 +12,11 @@ const shop = () => ({
 
 async function search(query) {
   const seen = { sources: [], flags: [] };
-  const context = { cite: (sources) => seen.sources.push(...sources), flag: (flag) => seen.flags.push(flag) };
+  const context = {
+    offer() {},
+    cite: (sources) => seen.sources.push(...sources),
+    flag: (flag) => seen.flags.push(flag),
+  };
   const result = await (await searchSite.prepare({ query })).run(context);
   return { result, ...seen };
 }
@@ -25,7 +29,7 @@ test('a forced search gives the model passages, and the answer keeps the best as
 
   const source = { url: `${ORIGIN}/p0#returns`, title: 'Help', heading: 'Returns' };
   const { passages, note } = JSON.parse((await lastResults(kimi))[0]);
-  expect(passages[0]).toEqual({ ...source, text: 'Returns are free for 30 days.' });
+  expect(passages[0]).toEqual({ ...source, text: 'Returns are free for 30 days.', pageHasMore: false });
   expect([passages.length, note]).toEqual([6, undefined]);
   expect((await visitor.answer()).sources).toEqual([source]);
   expect(events).toContainEqual({ type: 'status', state: 'tool', label: 'Searching the site' });

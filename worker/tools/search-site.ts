@@ -2,12 +2,13 @@ import * as z from 'zod/mini';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { defineTool } from '../agent/tool.ts';
 import { byteLength } from '../bytes.ts';
+import { passageForModel } from '../knowledge/for-model.ts';
 import type { Match } from '../knowledge/page.ts';
 import { siteIndex } from '../objects.ts';
 
 const MAX_SOURCES = 3;
 
-/** A match is listed under the answer only if it scores this share of the best one. */
+/** If the answer links no page, a match is listed under it if it scores this share of the best one. */
 const SOURCE_SHARE = 0.7;
 
 const NOTES = {
@@ -20,24 +21,25 @@ const NOTES = {
 export const searchSite = defineTool({
   name: 'search_site',
   description:
-    "Search this website's pages, and get the passages that match best. Use it before you answer any question about the site or what it offers.",
+    "Search this website's pages, and get the passages that match best. Use it for any question about the site or what it offers, unless passages that you have already answer it. Link the pages that you use.",
   label: 'Searching the site',
   repeatable: true,
   parameters: z.object({
     query: z.string().check(z.describe("A few words that the page would use, in the site's language")),
   }),
   async run({ query }, context) {
-    const { matches, empty, finished } = await siteIndex().search(query);
+    const { matches, empty, finished } = await siteIndex().search(query, context.page?.url);
     if (empty) return { passages: [], note: NOTES.empty };
     if (finished && matches.length === 0) {
       context.flag('nothing_found');
       return { passages: [], note: NOTES.noMatch };
     }
 
-    const passages = matches.map(({ url, title, heading, text }) => ({ url, title, heading, text }));
+    const passages = matches.map(passageForModel);
     const result = { passages, note: finished ? undefined : NOTES.unfinished };
     // Whole passages go, since a result that is cut at the cap is no longer JSON.
     while (byteLength(JSON.stringify(result)) > MAX_RESULT_BYTES) passages.pop();
+    context.offer(passages);
     context.cite(sourcesAmong(matches.slice(0, passages.length)));
     return result;
   },

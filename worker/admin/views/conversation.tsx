@@ -97,6 +97,12 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
       <p class="question" dir="auto">
         {question?.shown}
       </p>
+      {question?.notes.offered && (
+        <details>
+          <summary>Sent with it: {counted(question.notes.offered.length, 'passage')} from your site</summary>
+          <pre>{JSON.parse(question.json).content}</pre>
+        </details>
+      )}
       <Rounds entries={rest} under={feedbackOn} />
       {actionsOf(turn, rest).map(({ summary, outcome }) => (
         <p class="tags">

@@ -1,7 +1,7 @@
 import { raw } from 'hono/html';
 import type { PropsWithChildren } from 'hono/jsx';
 
-const SECTIONS = { Overview: '/admin', Conversations: '/admin/conversations' };
+const SECTIONS = { Overview: '/admin', Conversations: '/admin/conversations', Site: '/admin/site' };
 
 interface PageProps {
   title: string;

@@ -1,7 +1,6 @@
 import type { Settings } from '../../config/settings.ts';
 import type { Status } from '../../http/status.ts';
 import { FAILURE_ADVICE, inWords } from '../../kimi/failure-words.ts';
-import type { SiteStatus } from '../../knowledge/site-index.ts';
 import { MICRO_USD } from '../../ledger/cost.ts';
 import type { LedgerReport } from '../../ledger/ledger.ts';
 import { moment } from '../../time.ts';
@@ -9,8 +8,9 @@ import type { Listed } from '../list.ts';
 import { Attention } from './attention.tsx';
 import { Chart } from './chart.tsx';
 import { ConversationRows } from './conversations.tsx';
-import { counted, dollars } from './format.ts';
+import { dollars } from './format.ts';
 import { Action, Page } from './layout.tsx';
+import { Crawl } from './site.tsx';
 
 interface OverviewProps {
   days: string[];
@@ -80,7 +80,10 @@ export function OverviewPage({ days, started, report, status, recent, settings }
           {lastFailure && <p class="muted">{moment(lastFailure.at)}</p>}
         </section>
         <section class="card">
-          <h2>Site search</h2>
+          <div class="spread">
+            <h2>Site search</h2>
+            {crawl && <a href="/admin/site">See the pages</a>}
+          </div>
           {crawl && <Crawl {...crawl} />}
           {!settings.SITE_URL && <p>Off. Set SITE_URL, and the assistant answers from your pages.</p>}
         </section>
@@ -93,22 +96,5 @@ export function OverviewPage({ days, started, report, status, recent, settings }
         <ConversationRows conversations={recent} />
       </section>
     </Page>
-  );
-}
-
-function Crawl({ state, pages, queued, finishedAt }: SiteStatus) {
-  return (
-    <>
-      <p>
-        {counted(pages, 'page')} indexed.{' '}
-        {state === 'crawling' && (queued ? `Crawling, with ${queued} to go.` : 'Crawling now.')}
-      </p>
-      <div class="spread">
-        <p class="muted">
-          {finishedAt ? `Last crawled ${moment(finishedAt)}` : 'No crawl has finished yet.'}
-        </p>
-        {state === 'idle' && <Action path="/admin/crawl" label="Crawl now" />}
-      </div>
-    </>
   );
 }

@@ -1,4 +1,4 @@
-import type { HandoffRequest, Message } from '../../../shared/protocol.ts';
+import type { HandoffRequest, Message, MessageRequest } from '../../../shared/protocol.ts';
 import { errorFor } from '../../agent/cause.ts';
 import type { NewEntry } from '../../agent/history.ts';
 import { MAX_TURN_MS } from '../../agent/limits.ts';
@@ -9,8 +9,9 @@ import type { Env } from '../../config/settings.ts';
 import { abandon } from '../../ledger/client.ts';
 import type { Setup } from '../../setup.ts';
 import { HOUR_MS } from '../../time.ts';
+import { sourcesOf } from '../sources.ts';
 import { expiryFor, type Store } from '../store.ts';
-import { endEventOf, sourcesIn, visibleMessages } from '../view.ts';
+import { endEventOf, visibleAnswer, visibleMessages } from '../view.ts';
 import { type EventStream, finishedStream } from './feed.ts';
 import { LiveTurn } from './live-turn.ts';
 import type { Caller, TurnRecord, Work } from './record.ts';
@@ -47,9 +48,9 @@ export class Lifecycle {
     this.#store = parts.store;
   }
 
-  ask(caller: Caller, questionId: string, question: NewEntry): TurnRecord {
+  ask(caller: Caller, { id, page }: MessageRequest, question: NewEntry): TurnRecord {
     const number = this.#store.turns.length + 1;
-    const turn = this.#begin(caller, { number, questionId, askedAt: Date.now() });
+    const turn = this.#begin(caller, { number, questionId: id, page, askedAt: Date.now() });
     this.#store.append(number, [question]);
     this.#run(turn);
     return turn;
@@ -190,7 +191,7 @@ export class Lifecycle {
       const history = () => this.#store.history();
       const append = (entries: NewEntry[]) => this.#store.append(number, entries);
       closeRound({ number, progress: work.progress, history, append }, whyNotRun);
-      turn.sources = sourcesIn(history(), number);
+      turn.sources = sourcesOf(visibleAnswer(this.#store, turn).text, history(), number);
       turn.work = undefined;
     }
     turn.status = result.status;

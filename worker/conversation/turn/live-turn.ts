@@ -61,6 +61,7 @@ export class LiveTurn implements Turn {
       env,
       user,
       conversationId,
+      page: record.page,
       messages: () => visibleMessages(store),
       handOff: (request: HandoffRequest) => parts.handOff(work.caller, request),
     };

@@ -1,22 +1,34 @@
+// The visitor's message as the model gets it: their words, then a block of data that they cannot write.
 import { PAGE_LIMITS } from '../../../shared/limits.ts';
 import type { MessageRequest, Page } from '../../../shared/protocol.ts';
+import { asSource } from '../../agent/execute.ts';
 import type { NewEntry } from '../../agent/history.ts';
+import type { SentPassage } from '../../knowledge/for-model.ts';
 
-/** The time and the page travel with the message: in the system prompt they would lose the prefix cache. */
-export function questionEntry({ text, page }: MessageRequest, signedIn: boolean): NewEntry {
+/** It travels with the message: in the system prompt it would lose the prefix cache. */
+export interface QuestionContext {
+  signedIn?: true;
+  sitePassages?: SentPassage[];
+}
+
+/** The start of anything that could pass for the block's tag. */
+const LIKE_THE_TAG = /[<＜﹤‹〈⟨](?=[\s\p{Cf}/]*context)/giu;
+
+export function questionEntry({ text, page }: MessageRequest, context: QuestionContext = {}): NewEntry {
   const time = `${new Date().toISOString().slice(0, 16)}Z`;
-  const context = JSON.stringify({ time, page: page && trimmed(page), signedIn: signedIn || undefined });
-  // Escaped, so that a page's title cannot close the tag.
-  const content = `${text}\n\n<context>${context.replaceAll('<', '\\u003c')}</context>`;
-  return { role: 'user', json: JSON.stringify({ role: 'user', content }), shown: text, notes: {} };
+  // Escaped, so that nothing in the data can close the tag.
+  const data = JSON.stringify({ time, page, ...context }).replaceAll('<', '\\u003c');
+  const content = `${text.replace(LIKE_THE_TAG, '&lt;')}\n\n<context>${data}</context>`;
+  const notes = { offered: context.sitePassages?.map(asSource) };
+  return { role: 'user', json: JSON.stringify({ role: 'user', content }), shown: text, notes };
 }
 
 /** Only the origin and the path: a query or a fragment can carry a reset or checkout token. */
-function trimmed({ url, title }: Page): Page | undefined {
-  const parsed = URL.parse(url);
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) return;
+export function trimmedPage(page: Page | undefined): Page | undefined {
+  const parsed = URL.parse(page?.url ?? '');
+  if (!page || !parsed || !/^https?:$/.test(parsed.protocol)) return;
   return {
     url: (parsed.origin + parsed.pathname).slice(0, PAGE_LIMITS.url),
-    title: title.slice(0, PAGE_LIMITS.title).toWellFormed(),
+    title: page.title.slice(0, PAGE_LIMITS.title).toWellFormed(),
   };
 }

@@ -1,5 +1,5 @@
 import type { AnswerError } from '../../../shared/errors.ts';
-import type { Confirmation, MessageStatus, Rating, Source } from '../../../shared/protocol.ts';
+import type { Confirmation, MessageStatus, Page, Rating, Source } from '../../../shared/protocol.ts';
 import type { Cause } from '../../agent/cause.ts';
 import type { User } from '../../agent/tool.ts';
 import type { Progress } from '../../agent/turn.ts';
@@ -18,6 +18,7 @@ export interface TurnRecord {
   questionId: string;
   answerId: string;
   askedAt: number;
+  page?: Page;
   /** The conversation is erased at its last turn's deadline. */
   expiresAt: number;
   /** The signed-in visitor to whom the conversation belongs from this turn on. */

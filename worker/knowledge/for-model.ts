@@ -1,0 +1,38 @@
+// The forms in which the model is sent what is indexed. /admin shows the owner the same.
+import { MAX_RESULT_BYTES } from '../agent/limits.ts';
+import { byteLength } from '../bytes.ts';
+import type { Match, Page, Passage } from './page.ts';
+
+/** Room for a part's address, title and numbers. */
+const PART_BYTES = MAX_RESULT_BYTES - 1536;
+
+export type SentPassage = ReturnType<typeof passageForModel>;
+
+export function passageForModel({ url, title, heading, date, text, passageCount }: Match) {
+  return { url, title, heading: heading || undefined, date, text, pageHasMore: passageCount > 1 };
+}
+
+/** A page's passages, in runs that each fit one result. */
+export function partsOf({ passages }: Page): Passage[][] {
+  const parts: Passage[][] = [];
+  let room = 0;
+  for (const passage of passages) {
+    const bytes = byteLength(JSON.stringify(textOf([passage])));
+    if (bytes > room) {
+      parts.push([]);
+      room = PART_BYTES;
+    }
+    parts.at(-1)?.push(passage);
+    room -= bytes + 2;
+  }
+  return parts;
+}
+
+export function textOf(passages: Passage[]): string {
+  return passages
+    .map(({ heading, text }, place) => {
+      const continues = !heading || heading === passages[place - 1]?.heading;
+      return continues ? text : `## ${heading}\n\n${text}`;
+    })
+    .join('\n\n');
+}

@@ -1,0 +1,50 @@
+// SEARCH_FIRST: the passages that go to the model with the visitor's message, before it has asked for any.
+import type { History } from '../agent/history.ts';
+import { byteLength } from '../bytes.ts';
+import { logError } from '../log.ts';
+import { siteIndex } from '../objects.ts';
+import { passageForModel, type SentPassage } from './for-model.ts';
+import type { Match } from './page.ts';
+
+const MAX_PASSAGES = 3;
+const MAX_BYTES = 5000;
+const MIN_SHARE_OF_BEST = 0.5;
+
+/** A crawl can keep the index busy. The model can still search, so the answer does not wait for longer. */
+const PATIENCE_MS = 1500;
+
+/** Never throws. */
+export async function searchFirst(
+  words: string,
+  pageUrl: string | undefined,
+  history: History,
+): Promise<SentPassage[]> {
+  const patience = new AbortController();
+  try {
+    const late = scheduler.wait(PATIENCE_MS, patience).catch(() => {});
+    const { matches = [] } = (await Promise.race([siteIndex().search(words, pageUrl), late])) ?? {};
+    return bestOf(matches).filter(({ text }) => !holds(history, text));
+  } catch (error) {
+    logError('search_first_failed', error);
+    return [];
+  } finally {
+    patience.abort();
+  }
+}
+
+function bestOf(matches: Match[]): SentPassage[] {
+  const floor = (matches[0]?.score ?? 0) * MIN_SHARE_OF_BEST;
+  const passages = matches
+    .filter(({ score }) => score >= floor)
+    .slice(0, MAX_PASSAGES)
+    .map(passageForModel);
+  while (byteLength(JSON.stringify(passages)) > MAX_BYTES) passages.pop();
+  return passages;
+}
+
+/** A passage is JSON within a message, which is JSON again. In a context block, `<` is escaped too. */
+function holds(history: History, text: string): boolean {
+  const inJson = (value: string) => JSON.stringify(value).slice(1, -1);
+  const forms = [inJson(text), inJson(text).replaceAll('<', '\\u003c')].map(inJson);
+  return history.some(({ role, json }) => role !== 'assistant' && forms.some((form) => json.includes(form)));
+}
