@@ -1,33 +1,56 @@
-export type Attributes = Record<string, string | undefined>;
+import { find, type Tag, textOf } from './tree.ts';
 
 const setOf = (words: string) => new Set(words.split(/\s+/));
 
-const NEVER_TEXT = setOf('script style template noscript svg iframe select textarea title nav footer dialog');
-const FURNITURE_ROLES = setOf('navigation banner contentinfo search menu menubar dialog alertdialog');
-const PERMALINKS = setOf('headerlink header-anchor hash-link');
+const NEVER_TEXT = setOf('script style template noscript iframe textarea title nav dialog datalist rt rp');
+const FURNITURE_ROLES = setOf('navigation search menu menubar dialog alertdialog');
+const CONTROLS =
+  /(^|\s)(headerlink|header-anchor|hash-link|copy|linenos|theme-(doc-toc-\w+|edit-this-page))(\s|$)/;
+/** A visitor's words must not pass for the site's. */
+const COMMENTS = /(^|\s)(comment-?list|comments-area|comment-respond|comment-body|wp-block-comments)(\s|$)/;
+const MENU_NAMES =
+  /(^|\s)(nav(bar|igation|header|footer)?|breadcrumbs?|cookie[-_]?(banner|notice|bar|consent))(\s|$)/i;
+const MARGIN_NAMES = /(^|\s)(header|aside|sidebar|(site-)?footer|banner|contentinfo)(\s|$)/;
 
-/** Inside the main text, these are content: an article's own header, or a note beside it. */
-const FURNITURE_OUTSIDE = setOf('header aside');
-const FURNITURE_NAMES = setOf('nav navbar navigation breadcrumb breadcrumbs sidebar footer site-footer');
+/** Hidden by its style, a text this short is a state that does not apply. A longer one is only folded. */
+const BADGE_LENGTH = 25;
 
-export const BLOCKS =
-  setOf(`address article aside blockquote br button caption dd details div dl dt figcaption
-  figure form h1 h2 h3 h4 h5 h6 header hr li main ol p pre section summary table tr ul`);
+export const BLOCKS = setOf(`address article aside blockquote caption center dd details div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main ol p pre section summary table
+  td th tr ul`);
 
-export function isMain(tag: string, { role }: Attributes): boolean {
-  return tag === 'main' || role === 'main';
+export function isMain({ name, attributes }: Tag): boolean {
+  return name === 'main' || attributes.role === 'main';
 }
 
-/** True for an element whose text is no part of what the page says. */
-export function isFurniture(tag: string, attributes: Attributes, inContent: boolean): boolean {
-  const { role = '', id = '', hidden } = attributes;
-  if (NEVER_TEXT.has(tag) || FURNITURE_ROLES.has(role)) return true;
-  // A closed tab or accordion is one click from being read.
-  const isFolded = hidden === 'until-found' || role === 'tabpanel' || role === 'region';
-  if (hidden !== undefined && !isFolded) return true;
+export function headingLevel({ name }: Tag): number {
+  return /^h[1-6]$/.test(name) ? Number(name[1]) : 0;
+}
 
-  const classes = attributes.class?.split(/\s+/) ?? [];
-  if (classes.some((name) => PERMALINKS.has(name))) return true;
-  if (inContent || tag === 'html' || tag === 'body') return false;
-  return FURNITURE_OUTSIDE.has(tag) || [id, ...classes].some((name) => FURNITURE_NAMES.has(name));
+/** True for an element whose text is no part of what the site says. */
+export function isFurniture({ name, attributes }: Tag, inContent: boolean): boolean {
+  const { role = '', id = '', class: classes = '', itemprop } = attributes;
+  if (NEVER_TEXT.has(name) || FURNITURE_ROLES.has(role) || CONTROLS.test(classes)) return true;
+  if (COMMENTS.test(classes) || itemprop === 'comment') return true;
+  if (classes === 'comment' && /^(li|div|article)$/.test(name)) return true;
+  return !inContent && name !== 'body' && name !== 'html' && MENU_NAMES.test(`${id} ${classes}`);
+}
+
+/** A header, footer or sidebar. Inside an article or the main text, these are content. */
+export function isMargin(tag: Tag): boolean {
+  const { role, id, class: classes } = tag.attributes;
+  if (tag.name === 'body' || !MARGIN_NAMES.test([tag.name, role, id, classes].join(' '))) return false;
+  // Around the top heading, it is the page's own introduction.
+  return !find(tag, ({ name }) => name === 'h1');
+}
+
+/** `controlled` holds the ids that a button opens: a closed tab or accordion is one click from being read. */
+export function isHidden(tag: Tag, controlled: Set<string>): boolean {
+  const { hidden, role, id = '', style = '', class: classes = '' } = tag.attributes;
+  if (hidden === 'until-found' || role === 'tabpanel' || role === 'region') return false;
+  if (controlled.has(id) || id.startsWith('S:')) return false;
+  if (hidden !== undefined) return true;
+  // "hidden md:block" and "d-none d-md-block" show on a wide screen.
+  const byClass = /(^|\s)(hidden|d-none)(\s|$)/.test(classes) && !/:|\bd-\w\w-/.test(classes);
+  return (byClass || /display: ?none/.test(style)) && textOf(tag).trim().length < BADGE_LENGTH;
 }

@@ -1,126 +1,97 @@
-import { type Handler, Parser } from 'htmlparser2';
+import { MAX_ADDRESS_LENGTH } from '../limits.ts';
+import { linkTarget } from './addresses.ts';
+import { BlockWriter } from './blocks.ts';
 import { CRAWLER_NAME } from './directives.ts';
-import { type Attributes, BLOCKS, isFurniture, isMain } from './html-roles.ts';
-import type { Outline, Section } from './outline.ts';
-import { SectionText } from './section-text.ts';
+import { readFacts } from './facts.ts';
+import { headingLevel, isHidden } from './html-roles.ts';
+import type { Block, Outline } from './outline.ts';
+import { childTags, find, parseHtml, type Tag, textOf } from './tree.ts';
 
-/** What an element inherits from those around it. */
-interface Place {
-  skipped?: boolean;
-  main?: boolean;
-  content?: boolean;
-  title?: boolean;
-  heading?: boolean;
-  link?: boolean;
-  preformatted?: boolean;
+const MAX_FACTS_LENGTH = 200_000;
+/** Each comparison reads the whole page. */
+const MAX_COMPARISONS = 100;
+const PUBLISHED = /publish|post-?date|entry-date|posted/i;
+
+export function readHtml(html: string, url: string): Omit<Outline, 'sections'> & { blocks: Block[] } {
+  const { root, tags } = parseHtml(html);
+  const all = (name: string) => tags.filter((tag) => tag.name === name).map(({ attributes }) => attributes);
+  const meta = (...names: string[]) =>
+    all('meta')
+      .filter((tag) => names.includes((tag.name ?? tag.property ?? tag['http-equiv'] ?? '').toLowerCase()))
+      .map(({ content = '' }) => content);
+
+  const page = new URL(url);
+  const declaredBase = all('base').find(({ href }) => href)?.href ?? '';
+  const base = URL.parse(declaredBase.slice(0, MAX_ADDRESS_LENGTH), url)?.href ?? url;
+  const targetOf = ({ name, attributes: { href } }: Tag) =>
+    name === 'a' && href ? linkTarget(href, base, page) : '';
+  const controlled = new Set(tags.flatMap(({ attributes }) => attributes['aria-controls']?.split(' ') ?? []));
+  const scripts = tags
+    .filter(({ name, attributes }) => name === 'script' && attributes.type === 'application/ld+json')
+    .map(textOf);
+  // Shop themes ship this badge on every product, and hide it in a style sheet.
+  const inStock = scripts.some((script) => script.includes('InStock'));
+  const isStaleBadge = ({ attributes }: Tag) =>
+    inStock && /badge.{0,3}sold.?out|sold.?out.?badge/.test(attributes.class ?? '');
+
+  shortenTeasers(root, targetOf);
+  openCards(tags);
+  const writer = new BlockWriter(targetOf, (tag) => isHidden(tag, controlled) || isStaleBadge(tag));
+  writer.write(root, { zone: 'body' });
+  const { blocks } = writer;
+  const hasMain = blocks.some(({ zone }) => zone === 'main');
+  if (hasMain) for (const block of blocks) if (block.zone === 'body') block.zone = 'margin';
+
+  const shown = blocks.map(({ text }) => text).join(' ');
+  let comparisons = 0;
+  const isShown = (text: string) => comparisons++ < MAX_COMPARISONS && shown.includes(text);
+  const facts = readFacts(
+    scripts.filter(({ length }) => length < MAX_FACTS_LENGTH),
+    isShown,
+  );
+  const dateline = find(
+    root,
+    (tag) => PUBLISHED.test(`${tag.attributes.class} ${tag.attributes.itemprop}`) && timeOf(tag),
+  );
+  const dates = [...meta('article:published_time'), facts.published, dateline && timeOf(dateline)];
+  const iconParts = new Set(tags.filter(({ name }) => name === 'svg').flatMap(childTags));
+
+  return {
+    blocks,
+    facts: facts.things,
+    title: textOf(tags.find((tag) => tag.name === 'title' && !iconParts.has(tag)) ?? ''),
+    links: all('a').flatMap(({ href, rel = '' }) => (href && !/\bnofollow\b/i.test(rel) ? href : [])),
+    base,
+    directives: meta('robots', CRAWLER_NAME),
+    language: all('html')[0]?.lang ?? meta('content-language')[0],
+    date: dates.find(Boolean),
+    canonical: all('link').find(({ rel }) => rel?.toLowerCase() === 'canonical')?.href,
+    refresh: /^[\d.\s]+[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(meta('refresh')[0] ?? '')?.[1],
+  };
 }
 
-interface Draft extends Omit<Section, 'text'> {
-  main: boolean;
-  body: SectionText;
+function timeOf(tag: Tag): string | undefined {
+  const { datetime, content } = (childTags(tag).find(({ name }) => name === 'time') ?? tag).attributes;
+  return datetime ?? content;
 }
 
-export function outlineHtml(html: string): Outline {
-  const reader = new HtmlReader();
-  new Parser(reader).end(html);
-  return reader.outline();
+/** A dated entry whose heading leads to another page of the site is a copy of it. Its title and date stay. */
+function shortenTeasers(tag: Tag, targetOf: (tag: Tag) => string): void {
+  const isEntry = tag.name === 'article' || /\bh-?entry\b/.test(tag.attributes.class ?? '');
+  const heading = isEntry && find(tag, headingLevel);
+  const link = heading && headingLevel(heading) > 1 && find(heading, ({ name }) => name === 'a');
+  const time = link && targetOf(link).startsWith('/') && find(tag, ({ name }) => name === 'time');
+  if (link && time && !find(tag, ({ name }) => name === 'article')) {
+    tag.children = [link, ` (${textOf(time).trim()})`];
+  } else for (const child of childTags(tag)) shortenTeasers(child, targetOf);
 }
 
-class HtmlReader implements Partial<Handler> {
-  readonly #places: Place[] = [];
-  readonly #links: string[] = [];
-  readonly #directives: string[] = [];
-  #section = newDraft(0, false);
-  readonly #sections = [this.#section];
-  #title = '';
-  #base: string | undefined;
-  /** The last id with no text since. A heading often has its anchor on a wrapper, or just before it. */
-  #nearbyId = '';
-
-  onopentag(tag: string, attributes: Attributes): void {
-    this.#noteMetadata(tag, attributes);
-    const outer = this.#places.at(-1) ?? {};
-    const opensMain = isMain(tag, attributes) && !outer.main;
-    const level = Number(/^h([1-6])$/.exec(tag)?.[1] ?? 0);
-    const place: Place = {
-      skipped: !opensMain && (outer.skipped || isFurniture(tag, attributes, outer.content ?? false)),
-      main: outer.main || opensMain,
-      content: outer.content || opensMain || tag === 'article' || tag === 'section',
-      title: tag === 'title' && !outer.skipped && !this.#title,
-      heading: outer.heading || level > 0,
-      link: outer.link || (tag === 'a' && !/^(mailto:|tel:|$)/.test(attributes.href ?? '')),
-      preformatted: outer.preformatted || tag === 'pre',
-    };
-    this.#places.push(place);
-    if (place.skipped) return;
-
-    this.#nearbyId = attributes.id || (tag === 'a' && attributes.name) || this.#nearbyId;
-    if (level > 0 || opensMain) this.#begin(level, place);
-    if (place.heading && this.#nearbyId) this.#section.anchor = encodeURIComponent(this.#nearbyId);
-    if (place.link && !outer.link) this.#section.body.links++;
-    this.#separate(tag, place);
+/** A link around a whole card moves to the card's heading, so that the rest keeps its lines. */
+function openCards(tags: Tag[]): void {
+  for (const tag of tags) {
+    const heading = tag.name === 'a' && find(tag, headingLevel);
+    if (!heading || find(tag, ({ name }) => name === 'a')) continue;
+    heading.children = [{ ...tag, children: heading.children }];
+    tag.name = 'div';
   }
-
-  ontext(text: string): void {
-    const place = this.#places.at(-1) ?? {};
-    if (place.title) this.#title += text;
-    if (place.skipped) return;
-    if (text.trim()) this.#nearbyId = '';
-    if (place.heading) this.#section.heading += text;
-    else this.#section.body.add(place.preformatted ? text : text.replace(/\s+/g, ' '), place.link);
-  }
-
-  onclosetag(tag: string): void {
-    const place = this.#places.pop() ?? {};
-    const outer = this.#places.at(-1) ?? {};
-    if (place.main && !outer.main) this.#begin(0, outer);
-    else if (!place.skipped && BLOCKS.has(tag)) this.#separate(tag, place);
-  }
-
-  outline(): Outline {
-    const hasMain = this.#sections.some(({ main, body }) => main && body.hasWords());
-    const sections = this.#sections
-      .filter(({ main }) => main || !hasMain)
-      .flatMap(({ level, heading, anchor, body }) => {
-        const text = body.withoutMenu();
-        return text === undefined ? [] : { level, heading, anchor: anchor || textFragment(heading), text };
-      });
-    return {
-      title: this.#title,
-      sections,
-      links: this.#links,
-      base: this.#base,
-      directives: this.#directives,
-    };
-  }
-
-  #noteMetadata(tag: string, { href, name = '', content, rel = '' }: Attributes): void {
-    if (tag === 'a' && href && !/\bnofollow\b/i.test(rel)) this.#links.push(href);
-    if (tag === 'base') this.#base ??= href;
-    if (tag === 'meta' && content && ['robots', CRAWLER_NAME].includes(name.toLowerCase())) {
-      this.#directives.push(content);
-    }
-  }
-
-  #begin(level: number, { main = false }: Place): void {
-    this.#section = newDraft(level, main);
-    this.#sections.push(this.#section);
-  }
-
-  #separate(tag: string, { heading }: Place): void {
-    if (tag === 'td' || tag === 'th') this.#section.body.add(' | ');
-    if (!BLOCKS.has(tag)) return;
-    if (heading) this.#section.heading += ' ';
-    else this.#section.body.endBlock();
-  }
-}
-
-function newDraft(level: number, main: boolean): Draft {
-  return { level, main, heading: '', anchor: '', body: new SectionText() };
-}
-
-/** Browsers can scroll to a heading that has no id, by its words. A hyphen is syntax there. */
-function textFragment(heading: string): string {
-  const words = heading.trim().replace(/\s+/g, ' ').toWellFormed();
-  return words && `:~:text=${encodeURIComponent(words).replaceAll('-', '%2D')}`;
 }

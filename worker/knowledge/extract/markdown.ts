@@ -1,10 +1,14 @@
 import type { Outline, Section } from './outline.ts';
 
+/** Bounds memory, far above the passages that a page may have. */
+const MAX_SECTIONS = 10_000;
+
 const FRONT_MATTER = /^---\n([\s\S]*?)\n---\n/;
 const FENCE = /^ {0,3}(```+|~~~+)/;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)/;
 const UNDERLINE = /^(=+|-+)\s*$/;
-const LINK_TARGET = /\]\(<?([^\s()<>]+)/g;
+/** An inline link, the definition of a reference, or a bare address. */
+const LINK_TARGET = /(?:\]\(<?|\]: +<?|(?=https?:\/\/))([^\s()<>]+)/g;
 
 /** The text stays Markdown, which the model reads well. A browser shows it raw, so it has no anchors. */
 export function outlineMarkdown(source: string): Outline {
@@ -15,7 +19,7 @@ export function outlineMarkdown(source: string): Outline {
   const sections = [section];
   let openFence: string | undefined;
 
-  for (let index = 0; index < lines.length; index++) {
+  for (let index = 0; index < lines.length && sections.length < MAX_SECTIONS; index++) {
     const line = lines[index] ?? '';
     const fence = FENCE.exec(line)?.[1];
     if (!openFence) openFence = fence;
@@ -30,14 +34,17 @@ export function outlineMarkdown(source: string): Outline {
     }
     if (underline) index++;
     const level = hashes?.length ?? (underline && underline[0] === '=' ? 1 : 2);
-    section = { level, heading: marked.replace(/\s#+\s*$/, ''), anchor: '', text: '' };
+    section = { level, heading: marked.trimEnd().replace(/\s#+$/, ''), anchor: '', text: '' };
     sections.push(section);
   }
 
+  const field = (name: string) => new RegExp(`^${name}: *["']?(.*?)["']?$`, 'm').exec(fields)?.[1];
   return {
-    title: /^title: *["']?(.*?)["']?$/m.exec(fields)?.[1] ?? '',
+    title: field('title') ?? '',
     sections,
-    links: Array.from(markdown.matchAll(LINK_TARGET), ([, target = '']) => target),
+    links: Array.from(markdown.matchAll(LINK_TARGET), ([, target = '']) => target.replace(/[.,:;]$/, '')),
+    language: field('lang'),
+    date: field('date'),
     directives: [],
   };
 }

@@ -1,3 +1,21 @@
+import type { Facts } from './facts.ts';
+
+/** A heading, paragraph, list item, table or piece of code in an HTML page, as Markdown. */
+export interface Block {
+  text: string;
+  /** `margin` is a header, footer or sidebar. Only a page with no main element has a `body`. */
+  zone: 'main' | 'body' | 'margin';
+  /** Zero unless it is a heading. */
+  level: number;
+  anchor: string;
+  links: number;
+  /** How many letters are inside links and buttons, and how many outside. */
+  linked: number;
+  unlinked: number;
+  /** It links to a place inside a page, as an index or a table of contents does. */
+  toFragment: boolean;
+}
+
 /** A heading and the text up to the next one. Text before the first heading has level 0. */
 export interface Section {
   level: number;
@@ -16,4 +34,16 @@ export interface Outline {
   base?: string;
   /** The contents of its robots meta tags. */
   directives: string[];
+  facts?: Facts['things'];
+  /** These four are as the page wrote them, and unchecked. */
+  language?: string;
+  date?: string;
+  canonical?: string;
+  refresh?: string;
+}
+
+export interface Served {
+  text: string;
+  type: string;
+  robotsTag: string;
 }

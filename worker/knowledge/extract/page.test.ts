@@ -50,15 +50,18 @@ describe('HTML', () => {
     expect(links).toHaveLength(5);
   });
 
-  test('a paragraph above a long list of links is kept', () => {
+  test('a paragraph above a long list of links is kept, and the list says where it was cut', () => {
     const intro = 'Every lamp below comes with a five-year warranty.';
-    const list = '<li><a href="/lamp">A brass reading lamp</a></li>'.repeat(30);
-    expect(texts(`<h1>Lamps</h1><p>${intro}</p><ul>${list}</ul>`)).toEqual([intro]);
+    const list = '<li><a href="/lamp">A brass reading lamp</a></li>'.repeat(3000);
+    const lines = texts(`<h1>Lamps</h1><p>${intro}</p><ul>${list}</ul>`).join('\n').split('\n');
+    expect(lines.slice(0, 2)).toEqual([intro, '- [A brass reading lamp](/lamp)']);
+    expect(lines.at(-1)).toBe('(The list goes on.)');
+    expect(lines.length).toBeLessThan(200);
   });
 
   test('cells, list items and code keep their bounds', () => {
     const html = '<table><tr><td>S<td>5</tr></table><ul><li>One<li>Two</ul><pre>if a:\n    b</pre>';
-    expect(texts(html)).toEqual(['| S | 5\nOne\nTwo\nif a:\n    b']);
+    expect(texts(html)).toEqual(['| S | 5 |\n\n- One\n- Two\n```\nif a:\n    b\n```']);
   });
 
   test('a heading with nothing under it is kept', () => {

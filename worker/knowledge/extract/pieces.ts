@@ -1,0 +1,56 @@
+import { MAX_PASSAGE_BYTES } from '../limits.ts';
+
+/** Where to cut a long section, best first. */
+const BREAKS = ['\n', '. ', '。', ' '];
+const FENCE = /^ {0,3}(`{3,20}|~{3,20})([^`\n]{0,40})$/;
+const TABLE_RULE = /^\|? ?:?-[-:| ]*\|[-:| ]*$/;
+const MAX_HEADER_LENGTH = 400;
+/** Kept free for the line that closes a fence. */
+const FENCE_BYTES = 21;
+
+/** Cuts Markdown into pieces that each stand alone: code is fenced again, and a table's header is repeated. */
+export function* pieces(text: string): Generator<string> {
+  const encoder = new TextEncoder();
+  const room = new Uint8Array(MAX_PASSAGE_BYTES);
+  const fit = (part: string, bytes: number) =>
+    part.slice(0, encoder.encodeInto(part.slice(0, bytes + 1), room.subarray(0, bytes)).read);
+  let rest = text;
+  let carried = '';
+  while (rest) {
+    const ahead = carried + rest.slice(0, MAX_PASSAGE_BYTES + 1);
+    if (fit(ahead, MAX_PASSAGE_BYTES) === ahead) {
+      yield ahead;
+      return;
+    }
+    const fits = fit(ahead, MAX_PASSAGE_BYTES - FENCE_BYTES);
+    const ends = BREAKS.map((mark) => fits.lastIndexOf(mark) + 1);
+    const end = ends.find((at) => at > Math.max(fits.length / 2, carried.length)) ?? fits.length;
+    const piece = fits.slice(0, end).trimEnd();
+    const { fence, opening, header } = leftOpen(piece);
+    // A cut just inside either fence leaves no empty block behind.
+    if (!fence) yield piece;
+    else
+      yield piece.endsWith(`\n${opening}`) ? piece.slice(0, -opening.length).trimEnd() : `${piece}\n${fence}`;
+    rest = rest.slice(end - carried.length);
+    if (fence && rest !== fence && !rest.startsWith(`${fence}\n`)) carried = `${opening}\n`;
+    else {
+      rest = rest.slice(fence.length).trimStart();
+      carried = rest.startsWith('|') ? header : '';
+    }
+  }
+}
+
+/** The code or the table that a piece ends in. */
+function leftOpen(piece: string): { fence: string; opening: string; header: string } {
+  let [fence, opening, header, previous] = ['', '', '', ''];
+  for (const line of piece.split('\n')) {
+    const [, marks, language] = FENCE.exec(line) ?? [];
+    if (marks && !fence) [fence, opening] = [marks, line];
+    else if (marks?.startsWith(fence) && !language) fence = '';
+    if (!line.startsWith('|')) header = '';
+    else if (previous.length + line.length < MAX_HEADER_LENGTH && TABLE_RULE.test(line))
+      header = `${previous}\n${line}\n`;
+    previous = line;
+  }
+  return { fence, opening, header };
+}
