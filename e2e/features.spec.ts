@@ -10,13 +10,13 @@ async function withRefund(kimi) {
   return { vars: { HTTP_TOOLS: [httpTool('refund', url, { method: 'POST', confirm: true })] } };
 }
 
-test('a plain chat loads no feature', async ({ page, widget, visit }) => {
+test('a plain chat loads only what shows its answers', async ({ page, widget, visit }) => {
   const scripts = [];
   page.on('request', (request) => scripts.push(/(\w+)(-[\w-]{8})?\.js$/.exec(request.url())?.[1] ?? []));
   await visit();
   await widget.ask('Hello');
   await expect(widget.button('Copy')).toBeVisible();
-  expect(scripts.flat()).toEqual(['widget', 'panel', 'markdown']);
+  expect(scripts.flat()).toEqual(['widget', 'panel', 'answers', 'markdown']);
 });
 
 test('a feature that could not be loaded says so, and loads on Retry', async ({

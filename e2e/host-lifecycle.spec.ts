@@ -28,7 +28,7 @@ test('until someone shows interest it costs one request, no storage and no layou
   const panel = page.waitForResponse(/chunks\/panel/);
   await widget.launcher.hover();
   expect((await panel).headers()['cache-control']).toContain('immutable');
-  await expect(page.locator('[aria-live]')).toBeAttached();
+  await expect(page.locator('kimi-chat .app')).toBeAttached();
   expect(
     await page.evaluate(() => localStorage.length + sessionStorage.length + document.cookie.length),
   ).toBe(0);
@@ -39,6 +39,7 @@ test('until someone shows interest it costs one request, no storage and no layou
     '/api/config',
     '/api/messages',
     '/api/sessions',
+    '/chunks/answers',
     '/chunks/markdown',
   ]);
 });

@@ -2,8 +2,9 @@
 import { cp, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { build, type Rolldown } from 'vite';
-import { markedLexer } from './marked-lexer.ts';
+import { minify } from 'terser';
+import { build, type Plugin, type Rolldown } from 'vite';
+import { MARKED_PRIVATE_NAMES, MARKED_PURE_FUNCTIONS, markedLexer } from './marked-lexer.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const OUT = `${ROOT}dist/public`;
@@ -18,6 +19,19 @@ const HEADERS = `/*
   Cache-Control: public, max-age=31536000, immutable
 `;
 
+/** Terser finds a little more after the bundler's own minifier, and can shorten names in just one chunk. */
+const minifyAgain: Plugin = {
+  name: 'minify-again',
+  async generateBundle(_options, files) {
+    for (const file of Object.values(files)) {
+      if (file.type !== 'chunk') continue;
+      const properties = file.name === 'markdown' && { regex: MARKED_PRIVATE_NAMES };
+      const options = { module: true, compress: { passes: 3 }, mangle: { properties } };
+      file.code = (await minify(file.code, { ...options, ecma: 2020 })).code ?? file.code;
+    }
+  },
+};
+
 async function bundle(
   entry: string,
   format: 'es' | 'iife',
@@ -30,7 +44,7 @@ async function bundle(
     configFile: false,
     logLevel: 'warn',
     define,
-    plugins: [markedLexer()],
+    plugins: [markedLexer(), minifyAgain],
     // Plain calls to `h` are smaller than the automatic runtime.
     oxc: {
       jsx: { runtime: 'classic', pragma: 'h', pragmaFrag: 'Fragment' },
@@ -44,8 +58,16 @@ async function bundle(
         // Features import from the panel's own chunk, so that opening the panel stays one request.
         preserveEntrySignatures: 'allow-extension',
         ...(panelFile && { external: '../panel.tsx', makeAbsoluteExternalsRelative: false }),
+        treeshake: { manualPureFunctions: MARKED_PURE_FUNCTIONS },
         transform: { inject: { h: ['preact', 'h'], Fragment: ['preact', 'Fragment'] } },
-        output: { entryFileNames, chunkFileNames, minify: true, paths: () => `./${panelFile}` },
+        output: {
+          entryFileNames,
+          chunkFileNames,
+          minify: true,
+          comments: false,
+          topLevelVar: false,
+          paths: () => `./${panelFile}`,
+        },
       },
     },
   });
@@ -57,10 +79,16 @@ await rm(OUT, { recursive: true, force: true });
 const chunks = await bundle('panel.tsx', 'es', 'chunks/[name]-[hash].js');
 const panel = chunks.find(({ isEntry }) => isEntry);
 const markdown = chunks.find(({ name }) => name === 'markdown');
+const answers = chunks.find(({ name }) => name === 'answers');
 const features = chunks.filter(({ facadeModuleId }) => facadeModuleId?.includes('/widget/features/'));
 const mayImport = (chunk: Rolldown.OutputChunk, file: string) =>
   features.includes(chunk) && file === panel?.fileName;
-if (!panel || !markdown || chunks.some((chunk) => chunk.imports.some((file) => !mayImport(chunk, file)))) {
+if (
+  !panel ||
+  !answers ||
+  !markdown ||
+  chunks.some((chunk) => chunk.imports.some((file) => !mayImport(chunk, file)))
+) {
   throw new Error(
     'Each chunk must load in one request: a feature may import the panel, and nothing else may import.',
   );
@@ -81,7 +109,7 @@ for (const { name, code } of [...features, markdown]) await writeFile(`${OUT}/ch
 const budgets = [
   { name: 'widget.js', files: loader, limit: 3500 },
   { name: 'with the panel', files: [...loader, panel], limit: 28_000 },
-  { name: 'with Markdown', files: [...loader, panel, markdown], limit: 48_000 },
+  { name: 'with answers and Markdown', files: [...loader, panel, answers, markdown], limit: 48_000 },
   ...features.map((feature) => ({ name: `feature ${feature.name}`, files: [feature], limit: 6000 })),
 ];
 for (const { name, files, limit } of budgets) {

@@ -1,67 +1,12 @@
-const en = {
-  title: 'Ask us anything',
-  subtitle: 'AI assistant',
-  greeting: 'Hi there! How can I help?',
-  placeholder: 'Write a message…',
-  disclaimer: 'AI can make mistakes.',
-  privacy: 'Privacy',
-  newConversation: 'New conversation',
-  enlarge: 'Enlarge',
-  shrink: 'Shrink',
-  close: 'Close',
-  conversation: 'Conversation',
-  you: 'You',
-  message: 'Message',
-  send: 'Send',
-  stop: 'Stop',
-  retry: 'Retry',
-  copy: 'Copy',
-  copied: 'Copied',
-  latest: 'Go to the latest message',
-  unread: 'New answer',
-  queued: 'Waiting for a free place…',
-  thinking: 'Thinking…',
-  stillThinking: 'Still thinking…',
-  thinkingLong: 'Taking the time to get this right…',
-  delayed: 'The assistant is slow to respond. Still trying…',
-  reconnecting: 'Reconnecting…',
-  stopped: 'Stopped.',
-  truncated: 'This answer was cut short.',
-  sources: 'Sources',
-  confirmTitle: 'Shall I go ahead?',
-  approve: 'Approve',
-  decline: 'Decline',
-  actionDone: 'Done',
-  actionDeclined: 'Not done',
-  actionFailed: 'Failed',
-  actionUnknown: 'Not confirmed: it may or may not have happened',
-  helpful: 'Helpful',
-  unhelpful: 'Not helpful',
-  comment: 'Add a comment (optional)',
-  thanks: 'Thank you for your feedback.',
-  contact: 'Leave a message for the team',
-  email: 'Your e-mail address',
-  question: 'Your question',
-  contactNote: 'This conversation is sent along with it.',
-  contactSent: 'Sent. The team will reply by e-mail.',
-  // By error code:
-  offline: 'No connection. Please check your network.',
-  bad_request: 'That could not be sent. Please check it.',
-  unauthorized: 'Please sign in again.',
-  origin_not_allowed: 'The chat is not available on this site.',
-  challenge_failed: 'The security check did not pass.',
-  not_found: 'That is no longer available.',
-  busy: 'An answer is still being written.',
-  too_long: 'That message is too long. Please shorten it.',
-  rate_limited: 'Too many messages. Please try again later.',
-  budget_exhausted: 'The chat has reached its limit for today.',
-  conversation_full: 'This conversation is full. Please start a new one.',
-  content_filtered: 'I cannot answer that. Please try other words.',
-  model_unavailable: 'The assistant is not available right now.',
-  misconfigured: 'The chat is not set up yet.',
-  paused: 'The chat is paused for now.',
-  internal: 'Something went wrong.',
-};
+// All of the English. No chunk holds this file: each imports its own part, so a string costs only where it is shown.
+import actions from './en/actions.ts';
+import answers from './en/answers.ts';
+import forms from './en/forms.ts';
+import panel from './en/panel.ts';
+import sources from './en/sources.ts';
+
+const en = { ...panel, ...actions, ...answers, ...forms, ...sources };
 
 export type Strings = typeof en;
+export type PanelStrings = typeof panel;
 export default en;

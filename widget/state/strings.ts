@@ -1,7 +1,8 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import type { ActionOutcome } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
-import en, { type Strings } from '../locales/en.ts';
+import en from '../locales/en/panel.ts';
+import type { PanelStrings, Strings } from '../locales/en.ts';
 import type { Options } from '../options.ts';
 
 const LOCALES = import.meta.glob<Strings>(['../locales/??.ts', '!**/en.ts'], { import: 'default' });
@@ -35,11 +36,11 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
     };
   });
 
-  const strings = computed((): Strings => {
+  const strings = computed((): PanelStrings => {
     const merged = { ...locale.value.strings };
     for (const [key, text] of Object.entries(options.value.strings ?? {})) {
-      if (key in en && typeof text === 'string') merged[key as keyof Strings] = text;
-      else if (key !== 'launcher') host.warn(`ignored "${key}" in strings`);
+      if (typeof text === 'string') merged[key as keyof PanelStrings] = text;
+      void isUsable(key, text).then((usable) => usable || host.warn(`ignored "${key}" in strings`));
     }
     for (const key of ['title', 'greeting', 'placeholder', 'disclaimer'] as const) {
       merged[key] = options.value[key] ?? merged[key];
@@ -65,9 +66,17 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
   };
 }
 
+/** The panel lacks its features' English, so a translation, which has every key, serves as the list of them. */
+async function isUsable(key: string, text: unknown): Promise<boolean> {
+  if (typeof text !== 'string') return false;
+  if (key in en || key === 'launcher') return true;
+  const everyString = await loaderOf('es')?.().catch(() => undefined);
+  return !everyString || key in everyString;
+}
+
 /** A code from a newer Worker reads as a general failure. */
-export function wordError(strings: Strings, code: string): string {
-  return strings[code as keyof Strings] ?? strings.internal;
+export function wordError(strings: PanelStrings, code: string): string {
+  return strings[code as keyof PanelStrings] ?? strings.internal;
 }
 
 const OUTCOMES = {
@@ -77,6 +86,6 @@ const OUTCOMES = {
   unknown: 'actionUnknown',
 } as const;
 
-export function wordOutcome(strings: Strings, outcome: ActionOutcome): string {
+export function wordOutcome(strings: PanelStrings, outcome: ActionOutcome): string {
   return strings[OUTCOMES[outcome] ?? OUTCOMES.unknown];
 }

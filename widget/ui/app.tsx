@@ -1,7 +1,7 @@
 import { useSignalEffect } from '@preact/signals';
 import type { Chat } from '../state/chat.ts';
-import { Announcer } from './announcer.tsx';
 import { ChatContext } from './context.ts';
+import { Announcer } from './features.tsx';
 import { Panel } from './panel.tsx';
 
 export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
@@ -16,7 +16,7 @@ export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
   return (
     <ChatContext.Provider value={chat}>
       {chat.started.value && !chat.loading.value && <Panel />}
-      <Announcer key={chat.person()} />
+      {chat.started.value && <Announcer key={chat.person()} />}
     </ChatContext.Provider>
   );
 }

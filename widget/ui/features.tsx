@@ -1,12 +1,8 @@
-// What a plain chat does not need. Each name is that of a folder under `features/`, and of its entry.
+// What the visitor does not need in order to type. The name is that of a folder under `features/`, and of its entry.
 import { lazyFeature } from './lazy-feature.tsx';
 
-const actions = lazyFeature('actions', () => import('../features/actions/actions.tsx'));
-const forms = lazyFeature('forms', () => import('../features/forms/forms.tsx'));
-const sources = lazyFeature('sources', () => import('../features/sources/sources.tsx'));
+const answers = lazyFeature('answers', () => import('../features/answers/answers.tsx'));
 
-export const ActionLines = actions((feature) => feature.ActionLines);
-export const ConfirmationCard = actions((feature) => feature.ConfirmationCard);
-export const ContactForm = forms((feature) => feature.ContactForm);
-export const Feedback = forms((feature) => feature.Feedback);
-export const Sources = sources((feature) => feature.Sources);
+export const Announcer = answers((feature) => feature.Announcer, { quiet: true });
+export const Answer = answers((feature) => feature.Answer);
+export const ContactOffer = answers((feature) => feature.ContactOffer, { quiet: true });

@@ -7,9 +7,7 @@ const PATHS = {
   up: 'M12 19V5M6 11l6-6 6 6',
   down: 'M12 5v14M6 13l6 6 6-6',
   stop: 'M8 8h8v8H8z',
-  copy: 'M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15q-1 0-1-2V6q0-2 2-2h7q2 0 2 1',
   check: 'M5 13l4 4L19 7',
-  retry: 'M19 5v5h-5M19 10a7.5 7.5 0 1 0-.5 6',
 };
 
 /** One of the panel's own, or the path of a feature's. */

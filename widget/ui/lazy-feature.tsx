@@ -8,7 +8,7 @@ import { Notice } from './notice.tsx';
 
 /**
  * A chunk under `features/`, which loads when one of its components is first shown. Returns a function
- * that makes the stand-in for each of them.
+ * that makes the stand-in for each of them. If the chunk fails, a stand-in says so, unless it is `quiet`.
  */
 export function lazyFeature<Feature extends { css: string }>(name: string, load: () => Promise<Feature>) {
   const state = signal<'waiting' | 'loading' | 'failed' | Feature>('waiting');
@@ -26,13 +26,16 @@ export function lazyFeature<Feature extends { css: string }>(name: string, load:
     }
   }
 
-  return <Props extends object>(pick: (feature: Feature) => FunctionComponent<Props>) =>
+  return <Props extends object>(
+    pick: (feature: Feature) => FunctionComponent<Props>,
+    { quiet = false } = {},
+  ) =>
     function Lazy(props: Props) {
       const { sheets } = useChat();
       const loaded = state.value;
       useEffect(() => void start(), []);
 
-      if (loaded === 'failed') return <Notice code={OFFLINE} retry={start} />;
+      if (loaded === 'failed' && !quiet) return <Notice code={OFFLINE} retry={start} />;
       if (typeof loaded === 'string') return null;
       if (!sheets.includes(sheet)) sheets.push(sheet);
       const Component = pick(loaded);

@@ -1,7 +1,6 @@
 import { useSignalEffect } from '@preact/signals';
-import { Answer } from './answer.tsx';
-import { ContactOffer } from './contact-offer.tsx';
 import { useChat, useStrings } from './context.ts';
+import { Answer, ContactOffer } from './features.tsx';
 import { IconButton } from './icon.tsx';
 import { Notice } from './notice.tsx';
 import { useFollowEnd } from './use-follow-end.ts';

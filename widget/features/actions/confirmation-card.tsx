@@ -1,9 +1,10 @@
 import type { Confirmation } from '../../../shared/protocol.ts';
+import en from '../../locales/en/actions.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 
 export function ConfirmationCard({ id, summary }: Confirmation) {
   const { conversation, frame } = useChat();
-  const strings = useStrings();
+  const strings = useStrings(en);
 
   function answer(approve: boolean) {
     conversation.confirm(id, approve);

@@ -1,6 +1,7 @@
 import { useSignal } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
-import { useChat, useStrings } from './context.ts';
+import en from '../../locales/en/answers.ts';
+import { useChat, useStrings } from '../../ui/context.ts';
 
 const STILL_THINKING_SECONDS = 8;
 const THINKING_LONG_SECONDS = 25;
@@ -13,7 +14,7 @@ export function Activity() {
 
 /** The reasoning is hidden, so changing words and a clock show that it is still going on. */
 function Waiting({ state, label }: { state: string; label?: string }) {
-  const strings = useStrings();
+  const strings = useStrings(en);
   const elapsed = useSignal(0);
   const seconds = elapsed.value;
 

@@ -1,7 +1,8 @@
 import { effect } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { MarkdownView } from '../markdown/markdown.ts';
-import { useChat, useStrings } from './context.ts';
+import en from '../../locales/en/answers.ts';
+import type { MarkdownView } from '../../markdown/markdown.ts';
+import { useChat, useStrings } from '../../ui/context.ts';
 import { loadMarkdown, markdown } from './load-markdown.ts';
 
 interface Props {
@@ -14,7 +15,7 @@ interface Props {
 /** Preact owns the box, and the Markdown view what is in it: a delta renders no component. */
 export function AnswerText({ text, running, cutShort }: Props) {
   const { liveText } = useChat().conversation;
-  const { copy, copied } = useStrings();
+  const { copy, copied } = useStrings(en);
   const box = useRef<HTMLDivElement>(null);
   const view = useRef<MarkdownView>(undefined);
   const loaded = markdown.value;

@@ -1,14 +1,15 @@
-import type { Message } from '../../shared/protocol.ts';
+import type { Message } from '../../../shared/protocol.ts';
+import en from '../../locales/en/answers.ts';
+import { useChat, useStrings } from '../../ui/context.ts';
+import { Notice } from '../../ui/notice.tsx';
 import { Activity } from './activity.tsx';
 import { AnswerText } from './answer-text.tsx';
 import { AnswerTools } from './answer-tools.tsx';
-import { useChat, useStrings } from './context.ts';
 import { ActionLines, ConfirmationCard, Sources } from './features.tsx';
-import { Notice } from './notice.tsx';
 
 export function Answer({ message, isLast }: { message: Message; isLast: boolean }) {
   const { conversation } = useChat();
-  const strings = useStrings();
+  const strings = useStrings(en);
   const { status, error, actions, sources, confirmation, truncated } = message;
 
   return (

@@ -1,5 +1,5 @@
 import { useComputed } from '@preact/signals';
-import { useChat } from './context.ts';
+import { useChat } from '../../ui/context.ts';
 import { ContactForm } from './features.tsx';
 
 const NO_MODEL = ['model_unavailable', 'budget_exhausted', 'paused', 'misconfigured'];

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
-import { loadFeature } from '../load-feature.ts';
+import { loadFeature } from '../../load-feature.ts';
 
-type Markdown = typeof import('../markdown/markdown.ts');
+type Markdown = typeof import('../../markdown/markdown.ts');
 
 /** `null` if it could not be loaded: answers are then plain text. */
 export const markdown = signal<Markdown | null>();
@@ -10,6 +10,8 @@ let loading = false;
 export async function loadMarkdown(): Promise<void> {
   if (loading || markdown.peek()) return;
   loading = true;
-  markdown.value = await loadFeature('markdown', () => import('../markdown/markdown.ts')).catch(() => null);
+  markdown.value = await loadFeature('markdown', () => import('../../markdown/markdown.ts')).catch(
+    () => null,
+  );
   loading = false;
 }

@@ -1,12 +1,13 @@
 import { useSignal } from '@preact/signals';
 import { TEXT_LIMITS } from '../../../shared/limits.ts';
 import type { Rating } from '../../../shared/protocol.ts';
+import en from '../../locales/en/forms.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 import { Form, Thanks } from './form.tsx';
 
 export function CommentForm({ id, rating }: { id: string; rating: Rating }) {
   const { conversation } = useChat();
-  const strings = useStrings();
+  const strings = useStrings(en);
   const isSent = useSignal(false);
 
   async function submit(fields: FormData) {

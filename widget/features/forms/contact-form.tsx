@@ -1,5 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import { TEXT_LIMITS } from '../../../shared/limits.ts';
+import en from '../../locales/en/forms.ts';
 import { newId } from '../../state/sender.ts';
 import type { Contact } from '../../state/tab-memory.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
@@ -9,7 +10,7 @@ import { Form, Thanks } from './form.tsx';
 /** The way to a person. What is typed belongs to the conversation, so it outlives this form and this page. */
 export function ContactForm({ isOffered }: { isOffered: boolean }) {
   const { conversation, frame } = useChat();
-  const strings = useStrings();
+  const strings = useStrings(en);
   const { contact, draft, messages } = conversation;
   const blank = useMemo((): Contact => {
     const asked = messages.peek().findLast(({ role }) => role === 'user')?.text;

@@ -1,5 +1,6 @@
 import { useSignal } from '@preact/signals';
 import type { Message, Rating } from '../../../shared/protocol.ts';
+import en from '../../locales/en/forms.ts';
 import { asChatError } from '../../transport/request.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 import { IconButton } from '../../ui/icon.tsx';
@@ -10,7 +11,7 @@ const THUMB = 'M8 11l4-7q3 0 2 6h4q2.5 0 2 2.5l-1.3 5.5q-.5 2-2.5 2H4v-9h4v9';
 /** The thumbs, and after a press the place for a comment. */
 export function Feedback({ id, rating }: Pick<Message, 'id' | 'rating'>) {
   const { conversation } = useChat();
-  const strings = useStrings();
+  const strings = useStrings(en);
   const justRated = useSignal(false);
 
   function rate(chosen: Rating) {

@@ -1,0 +1,4 @@
+export default {
+  approve: 'Approve',
+  decline: 'Decline',
+};
