@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { minify } from 'terser';
 import { build, type Plugin, type Rolldown } from 'vite';
-import { MARKED_PRIVATE_NAMES, MARKED_PURE_FUNCTIONS, markedLexer } from './marked-lexer.ts';
+import { MARKED_PRIVATE_NAMES, MARKED_RULE_BUILDER, markedLexer } from './marked-lexer.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const OUT = `${ROOT}dist/public`;
@@ -58,7 +58,7 @@ async function bundle(
         // Features import from the panel's own chunk, so that opening the panel stays one request.
         preserveEntrySignatures: 'allow-extension',
         ...(panelFile && { external: '../panel.tsx', makeAbsoluteExternalsRelative: false }),
-        treeshake: { manualPureFunctions: MARKED_PURE_FUNCTIONS },
+        treeshake: { manualPureFunctions: [MARKED_RULE_BUILDER] },
         transform: { inject: { h: ['preact', 'h'], Fragment: ['preact', 'Fragment'] } },
         output: {
           entryFileNames,

@@ -30,8 +30,11 @@ const modules = new Map(
 );
 modules.set(ENTRY, EXPORTS);
 
-/** `edit` only builds a regular expression, so a rule that nothing uses can go. */
-export const MARKED_PURE_FUNCTIONS = ['edit'];
+/**
+ * marked's `edit` only builds a regular expression, so a rule that nothing uses can go. The bundler knows a pure
+ * function by its name, in every module, so it gets one that no function of ours has.
+ */
+export const MARKED_RULE_BUILDER = 'buildMarkedRule';
 
 const [, ruleTable = ''] = /^export const other = \{$(.+?)^\};/ms.exec(map.sourcesContent.join('\n')) ?? [];
 /** The long names in marked's private table of expressions, which the minifier may shorten. */
@@ -53,7 +56,9 @@ export function markedLexer(): Plugin {
     },
     load(id) {
       const source = modules.get(resolve(id));
-      if (id.endsWith('rules.ts')) return source?.replace(RULE_DEFINITION, '');
+      if (id.endsWith('rules.ts')) {
+        return source?.replace(RULE_DEFINITION, '').replace(/\bedit(?=\()/g, MARKED_RULE_BUILDER);
+      }
       return source?.replace(UNUSED_OPTIONS, 'undefined').replace(HTML_METHODS, '');
     },
     generateBundle(_options, files) {
