@@ -1,6 +1,6 @@
 // An owner's path, from an empty folder. It installs the package's dependencies from the npm registry.
 import { exec } from 'node:child_process';
-import { appendFile, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { call, expect, test } from './support/fixtures.ts';
@@ -50,6 +50,9 @@ test("a tool's arguments and the element's events have types", async () => {
     defineTool({ name: 'a', description: 'a', parameters: z.object({ n: z.number() }), run: ({ n }) => n.length });`,
   );
   expect(await run(tsc)).toEqual({ code: 0, output: '' });
+  // An owner may have React without its types.
+  await mkdir(join(folder, 'node_modules/react'), { recursive: true });
+  await writeFile(join(folder, 'node_modules/react/index.js'), '');
   await writeFile(
     join(folder, 'page.ts'),
     `import 'kimi-chat-widget/element';

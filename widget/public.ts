@@ -39,16 +39,13 @@ export type KimiChatEvents = {
   [Name in keyof KimiChatDetails as `kimi-chat:${Name}`]: CustomEvent<KimiChatDetails[Name]>;
 };
 
-declare module 'react' {
-  namespace JSX {
+declare global {
+  // Not `declare module 'react'`, which is an error where React is installed without its types.
+  namespace React.JSX {
     interface IntrinsicElements {
-      // It names none of React's types, so that a project without React still compiles.
       'kimi-chat': { [attribute: string]: unknown };
     }
   }
-}
-
-declare global {
   interface Window {
     KimiChat?: KimiChatMethods;
     KimiChatQueue?: { push(...calls: KimiChatCall[]): unknown };
