@@ -58,6 +58,7 @@ async function bundle(
         // Features import from the panel's own chunk, so that opening the panel stays one request.
         preserveEntrySignatures: 'allow-extension',
         ...(panelFile && { external: '../panel.tsx', makeAbsoluteExternalsRelative: false }),
+        checks: { bundlerTimings: false },
         treeshake: { manualPureFunctions: [MARKED_RULE_BUILDER] },
         transform: { inject: { h: ['preact', 'h'], Fragment: ['preact', 'Fragment'] } },
         output: {
@@ -96,6 +97,8 @@ if (
 // For pages that were opened before a deploy, and ask for hashes that are gone.
 await bundle('forwarders/panel.ts', 'es', 'panel.js', { panelFile: panel.fileName });
 await bundle('forwarders/markdown.ts', 'es', 'markdown.js');
+// The launcher loads this one itself, so its name must outlast a deploy.
+const corner = await bundle('features/corner/corner.ts', 'es', 'corner.js');
 // A classic script, so that a plain <script> tag can load it.
 const loader = await bundle('loader.ts', 'iife', 'widget.js', {
   define: { PANEL_FILE: JSON.stringify(panel.fileName) },
@@ -110,7 +113,11 @@ const budgets = [
   { name: 'widget.js', files: loader, limit: 3500 },
   { name: 'with the panel', files: [...loader, panel], limit: 28_000 },
   { name: 'with answers and Markdown', files: [...loader, panel, answers, markdown], limit: 48_000 },
-  ...features.map((feature) => ({ name: `feature ${feature.name}`, files: [feature], limit: 6000 })),
+  ...[...features, ...corner].map((feature) => ({
+    name: `feature ${feature.name}`,
+    files: [feature],
+    limit: 6000,
+  })),
 ];
 for (const { name, files, limit } of budgets) {
   const bytes = files.reduce((sum, { code }) => sum + gzipSync(code).length, 0);

@@ -1,4 +1,4 @@
-import { keepClear } from './corner.ts';
+import { needsCare } from './corner.ts';
 import type { LauncherHost, Panel, PanelModule } from './host.ts';
 import { createLauncher } from './launcher.ts';
 import { givenBy, type LauncherOptions, readLauncherOptions } from './launcher-options.ts';
@@ -9,6 +9,8 @@ import type { Identity, KimiChatElement } from './public.ts';
 declare const PANEL_FILE: string;
 
 const TAB_KEY = 'kimi-chat:tab';
+
+const warn = (error: unknown) => console.warn('kimi-chat:', error);
 
 export type ChatElement = InstanceType<ReturnType<typeof elementClassFor>>;
 
@@ -25,6 +27,7 @@ export const elementClassFor = (page: Page) =>
     /** What the options were read from. */
     #settings = '';
     #panel: Promise<Panel> | undefined;
+    #corner: Promise<typeof import('./features/corner/corner.ts') | undefined> | undefined;
 
     connectedCallback(): void {
       const { launcher } = this.#host;
@@ -35,6 +38,8 @@ export const elementClassFor = (page: Page) =>
           this.dispatchEvent(new CustomEvent('kimi-chat:ready', { bubbles: true, composed: true })),
         );
       }
+      // The bubble makes way at once, or two panels would share the tab's draft.
+      page.place();
       this.#settings = '';
       this.refresh();
     }
@@ -92,7 +97,9 @@ export const elementClassFor = (page: Page) =>
           this.#call('update');
         }
       }
-      keepClear(this.#host, this.#options);
+      if (needsCare(this.#host.launcher, this.#options.position))
+        this.#corner ??= this.#load('corner.js').catch(warn);
+      this.#corner?.then((corner) => corner?.keepClear(this.#host, this.#options.position));
     }
 
     onPageClick(event: Event): void {
@@ -103,22 +110,24 @@ export const elementClassFor = (page: Page) =>
       }
     }
 
+    #load(file: string) {
+      return import(/* @vite-ignore */ new URL(file, page.siteTag.src).href);
+    }
+
     /** Loads the panel, if need be, and passes the call on. */
     #call(method: keyof Panel, text?: string): void {
       // An attribute that was set a moment ago counts.
       this.refresh();
-      const load = (file: string): Promise<PanelModule> =>
-        import(/* @vite-ignore */ new URL(file, page.siteTag.src).href);
       // A deploy removes the hashed file, and `panel.js` leads to the new one. A browser remembers an
       // import that failed, so each attempt has an address of its own.
-      this.#panel ??= load(PANEL_FILE)
-        .catch(() => load(`panel.js?${Date.now()}`))
-        .then(({ mount }) => mount(this.#host));
+      this.#panel ??= this.#load(PANEL_FILE)
+        .catch(() => this.#load(`panel.js?${Date.now()}`))
+        .then(({ mount }: PanelModule) => mount(this.#host));
       this.#panel.then(
         (panel) => panel[method](text as string),
         (error) => {
           this.#panel = undefined;
-          console.warn('kimi-chat:', error);
+          warn(error);
           if (method !== 'update') this.#host.say(`${this.#options.strings?.offline ?? 'No connection'}`);
         },
       );

@@ -29,6 +29,8 @@ export function mount(given: LauncherHost): Panel {
 function createPanel(host: Host): DisposablePanel {
   const container = host.root.appendChild(document.createElement('div'));
   container.className = 'app';
+  const unreadDot = host.launcher.appendChild(document.createElement('span'));
+  unreadDot.className = 'dot';
   const sheets = host.element.shadowRoot?.adoptedStyleSheets ?? [];
   const launchersSheets = sheets.length;
   sheets.push(sheet);
@@ -40,6 +42,7 @@ function createPanel(host: Host): DisposablePanel {
     chat.dispose();
     render(null, container);
     container.remove();
+    unreadDot.remove();
     sheets.splice(launchersSheets);
   }
 

@@ -42,6 +42,10 @@ export function createChatModel(host: Host) {
     effect(() => {
       if (visit.conversation().arrived.value && !frame.isOpen.peek()) frame.isUnread.value = true;
     }),
+    // A user's new answer is no news for whoever is here after them.
+    effect(() => {
+      if (visit.person()) return () => void (frame.isUnread.value = false);
+    }),
   ];
 
   return {
