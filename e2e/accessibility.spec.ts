@@ -63,6 +63,7 @@ for (const [name, view] of Object.entries(VIEWS)) {
       await page
         .locator('kimi-chat')
         .evaluate((chat) => Object.assign(chat.dataset, { language: 'ar', mode: 'inline' }));
+      await expect(widget.button('محادثة جديدة')).toBeVisible();
       await widget.input.scrollIntoViewIfNeeded();
       await check('inline-arabic', widget.button('محادثة جديدة'));
     });

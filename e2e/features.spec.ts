@@ -1,5 +1,6 @@
 // The chunks that a plain chat does not need, and what the panel remembers for them.
 import { call, expect, holding, httpTool, test, widgetOn } from './support/fixtures.ts';
+import { redeploy } from './support/redeploy.ts';
 
 const NO_BALANCE = { error: { status: 429, type: 'exceeded_current_quota_error' } };
 const DOWN = { error: { status: 503, retryAfter: 3600 } };
@@ -42,16 +43,7 @@ test('after a deploy, a feature that is gone brings the new panel, with the conv
   await visit({ ...(await withRefund(kimi)), tag: 'data-storage="none"' });
   await widget.launcher.click();
   await expect(widget.input).toBeVisible();
-  // From here on every chunk has another address, as after a deploy.
-  await page.route(/\.js(\?|$)/, async (route) => {
-    const url = route.request().url();
-    if (url.includes('/chunks/') && !url.includes('/new-')) return route.fulfill({ status: 404 });
-    const response = await route.fetch({ url: url.replace('/new-', '/') });
-    return route.fulfill({
-      response,
-      body: (await response.text()).replace(/\/(?=\w+-[\w-]{8}\.js)/g, '/new-'),
-    });
-  });
+  await redeploy(page);
   await widget.say('Go');
   await widget.input.fill('A draft');
   await widget.button('Approve').click();

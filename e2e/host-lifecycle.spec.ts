@@ -1,5 +1,6 @@
 // What loading, navigation and the network do to a widget.
 import { expect, holding, test, widgetOn } from './support/fixtures.ts';
+import { redeploy } from './support/redeploy.ts';
 
 const TWO_PARTS = holding('text', { text: ['First half', ', second half.'] });
 
@@ -240,17 +241,7 @@ for (const [vars, words, setting] of [
 test('after a deploy, the old launcher opens the new panel', async ({ page, kimi, widget, visit }) => {
   await visit();
   await expect(widget.launcher).toBeVisible();
-  // The hashed files that the page knows are gone, and the unhashed ones lead to other addresses.
-  for (const name of ['panel', 'markdown']) {
-    await page.route(`**/${name}.js?*`, (route) =>
-      route
-        .fetch()
-        .then(async (response) =>
-          route.fulfill({ response, body: (await response.text()).replace('.js"', '.js?new"') }),
-        ),
-    );
-    await page.route(`**/chunks/${name}-*.js`, (route) => route.fulfill({ status: 404 }));
-  }
+  await redeploy(page);
   await kimi.script({ text: '**Bold**' });
   await widget.launcher.click();
   await widget.ask('Go');

@@ -99,10 +99,14 @@ test('changing an attribute later takes effect', async ({ page, widget, visit })
 
 test('variables and parts restyle it', async ({ widget, visit }) => {
   const head =
-    '<style>kimi-chat { --kimi-chat-color: teal; --kimi-chat-width: 333px } kimi-chat::part(message) { margin: 3px }</style>';
+    '<style>kimi-chat { --kimi-chat-color: teal; --kimi-chat-width: 333px } kimi-chat::part(message) { margin: 3px } ::part(launcher) { color: gold }</style>';
   await visit({ head, tag: 'data-color="red"' });
   await widget.ask('Go');
   await expect(widget.launcher).toHaveCSS('background-color', 'rgb(0, 128, 128)');
+  const icon = await widget.launcher.evaluate(
+    (button) => getComputedStyle(button, '::after').backgroundColor,
+  );
+  expect(icon).toBe('rgb(255, 215, 0)');
   await expect(widget.panel).toHaveCSS('width', '333px');
   for (const message of [widget.questions, widget.answer]) await expect(message).toHaveCSS('margin', '3px');
 });
@@ -115,7 +119,7 @@ test('a visitor who closes a panel that opens by itself is not shown it again', 
   await visit({ tag: 'data-open' });
   await widget.button('Close').click();
   await page.reload();
-  await expect(page.locator('[aria-live]')).toBeAttached();
+  await expect(page.locator('kimi-chat .app')).toBeAttached();
   await expect(widget.panel).toBeHidden();
 });
 

@@ -1,6 +1,6 @@
 // One browser, several tabs and users, with the back-forward cache on: Playwright turns it off by default.
 import { sign } from 'hono/jwt';
-import { call, expect, httpTool, test, widgetOn } from './support/fixtures.ts';
+import { call, expect, holding, httpTool, test, widgetOn } from './support/fixtures.ts';
 
 test.use({
   launchOptions: {
@@ -59,6 +59,15 @@ test('a change of user where no panel has loaded reaches the other tab, and a st
   await other.evaluate(() => window.signIn('ada'));
   await expect(widget.questions).toHaveText(['Private']);
   await expect(widget.input).toHaveValue('A private draft');
+
+  await kimi.script(holding('text'));
+  await widget.send.click();
+  await kimi.held('text');
+  await widget.button('Close').click();
+  await kimi.release('text');
+  await expect(widget.launcher).toHaveAttribute('title', 'New answer');
+  await other.evaluate(() => window.signIn(null));
+  await expect(widget.launcher).toHaveAttribute('title', '');
 });
 
 test('a page that Back restores shows its conversation only while its user is signed in', async ({

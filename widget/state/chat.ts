@@ -44,7 +44,10 @@ export function createChatModel(host: Host) {
     }),
     // A user's new answer is no news for whoever is here after them.
     effect(() => {
-      if (visit.person()) return () => void (frame.isUnread.value = false);
+      if (!visit.person()) return;
+      return () => {
+        frame.isUnread.value = false;
+      };
     }),
   ];
 
