@@ -91,6 +91,8 @@ test('the doctor passes a good key, and prints none', async ({ kimi }) => {
   expect(output).toMatch(/ok +required +required +get_time +200 +\d+ \(\d+\) \/ \d+/);
   expect(output).toMatch(/ok +named function is refused +function +- +400/);
   expect(output).toMatch(/ok +your tool local_time/);
+  expect(output).toMatch(/ok +text from a PDF/);
+  expect(await kimi.files()).toMatchObject([{ deleted: true }]);
   expect(output).not.toContain(kimi.apiKey);
   const requests = await kimi.requests();
   expect(requests.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200, 400, 200, 200]);

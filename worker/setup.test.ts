@@ -32,7 +32,36 @@ test.each([
     ['https://api.moonshot.cn/v1/', 'API.moonshot.cn', 'https://api.moonshot.cn/v1/chat/completions'],
     'https://api.moonshot.cn/v1',
   ],
-  ['SITE_URL', ['example.com', ' HTTPS://Example.com/ '], 'https://example.com/'],
+  [
+    'SITE_URL',
+    [
+      'a.test,b.test/docs',
+      'https://a.test/,https://b.test/docs,',
+      'a.test\nb.test/docs a.test',
+      '["a.test","b.test/docs"]',
+      ['a.test', 'b.test/docs'],
+    ],
+    ['https://a.test/', 'https://b.test/docs'],
+  ],
+  [
+    'SITE_URL',
+    ['https://a.test/tea,coffee.html', 'a.test/tea,coffee.html'],
+    ['https://a.test/tea,coffee.html'],
+  ],
+  [
+    'SITE_HEADERS',
+    [
+      'Agent: "https://a.test"\r\nCookie: a=1; b=:2:\n',
+      'Agent:"https://a.test", Cookie: a=1; b=:2:',
+      `-H 'Agent: "https://a.test"' -H "Cookie: a=1; b=:2:"`,
+      JSON.stringify({ Agent: '"https://a.test"', Cookie: 'a=1; b=:2:' }),
+    ],
+    [
+      ['agent', '"https://a.test"'],
+      ['cookie', 'a=1; b=:2:'],
+    ],
+  ],
+  ['SITE_URL', ['example.com', ' HTTPS://Example.com/ '], ['https://example.com/']],
   [
     'MODEL_PRICES',
     [
@@ -122,7 +151,10 @@ test.each([
   [{ TOOLS: 'get_wether' }, /^TOOLS has "get_wether".*get_weather/],
   [{ DAILY_BUDGET: 1 }, /^DAILY_BUDGET is not a setting.*DAILY_BUDGET_USD/],
   [{ MODEL_PRICES: { input: 2e-6, cached: 0, output: 1e-5 } }, /^MODEL_PRICES .*per token/],
-  [{ SITE_URL: 'https://a.test/, https://b.test/' }, /^SITE_URL is not one/],
+  [{ SITE_URL: 'https://a.test/, ftp://b.test/' }, /^SITE_URL is not one/],
+  [{ SITE_URL: 'my shop' }, /^SITE_URL is not a list/],
+  [{ SITE_ROWS_PER_DAY: 100 }, /^SITE_ROWS_PER_DAY .*5000 or more/],
+  [{ SITE_HEADERS: 'hunter2' }, /^SITE_HEADERS is not a list of headers(?!.*hunter2)/],
   [{ HTTP_TOOLS: { ...tool, url: `https://a.test/\${KEY}` } }, /^HTTP_TOOLS .*with no \$/],
   ...['Bearer $SHOP_KEY', '{SHOP_KEY}', `\${env.KEY}`, `\${user.id}`].map((Key) => [
     { HTTP_TOOLS: { ...tool, headers: { Key } } },

@@ -4,6 +4,7 @@ import type {
   AccountOptions,
   EndpointHit,
   EndpointResponse,
+  FileRecord,
   RequestRecord,
   ScriptedReply,
 } from './script.ts';
@@ -20,6 +21,7 @@ export class Account {
   readonly apiKey = `sk-${randomUUID()}`;
   readonly options: AccountOptions;
   readonly requests: RequestRecord[] = [];
+  readonly files: FileRecord[] = [];
   readonly endpoints = new Map<string, { responses: EndpointResponse[]; hits: EndpointHit[] }>();
   readonly meter = new Meter();
   script: ScriptedReply[] = [];

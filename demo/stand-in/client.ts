@@ -3,6 +3,7 @@ import type {
   AccountOptions,
   EndpointHit,
   EndpointResponse,
+  FileRecord,
   RequestRecord,
   ScriptedReply,
 } from './script.ts';
@@ -29,6 +30,8 @@ export async function openAccount(standInUrl: string, options: AccountOptions = 
       const records = await ask<RequestRecord[]>('GET', `${url}/requests`);
       return records.map((record) => ({ ...record, body: JSON.parse(record.raw) }));
     },
+    /** Every upload, deleted or not. */
+    files: () => ask<FileRecord[]>('GET', `${url}/files`),
     /** Resolves once a reply or an endpoint has reached the hold of this name. */
     held: (name: string) => ask('GET', `${url}/gates/${name}`),
     release: (name: string) => ask('POST', `${url}/gates/${name}`),

@@ -37,7 +37,16 @@ export interface ScriptedReply {
   error?: ApiError;
 }
 
+export interface FileRecord {
+  id: string;
+  name: string;
+  text: string;
+  deleted: boolean;
+}
+
 export interface AccountOptions {
+  /** The files API answers 500 to this method. */
+  failFileRequests?: 'POST' | 'GET' | 'DELETE';
   /** Whether the real API does so is unknown. */
   refuseBadArguments?: boolean;
   /** The content filter refuses any history that holds this word. */

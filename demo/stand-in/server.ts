@@ -6,7 +6,7 @@ import { Hono } from 'hono';
 import { type LocalServer, listen } from '../listen.ts';
 import { Account } from './account.ts';
 import { answer } from './completions.ts';
-
+import { fileRoutes } from './files.ts';
 import type { ScriptedReply } from './script.ts';
 
 type AccountEnv = { Bindings: HttpBindings; Variables: { account: Account } };
@@ -18,6 +18,8 @@ const accountRoutes = new Hono<AccountEnv>()
     );
     return RESPONSE_ALREADY_SENT;
   })
+  .route('/v1/files', fileRoutes)
+  .get('/files', (c) => c.json(c.var.account.files))
   .post('/script', async (c) => c.json(c.var.account.script.push(...(await c.req.json<ScriptedReply[]>()))))
   .delete('/script', (c) => c.json(c.var.account.script.splice(0)))
   .get('/requests', (c) => c.json(c.var.account.requests))

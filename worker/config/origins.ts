@@ -24,12 +24,13 @@ export function originRules(value: unknown): OriginRule[] {
   });
 }
 
-/** The site's origin, with and without `www`. */
-export function siteRules(siteUrl: string | undefined): OriginRule[] {
-  if (!siteUrl) return [];
-  const { protocol, host } = new URL(siteUrl);
-  const bare = host.replace(/^www\./, '');
-  return [bare, `www.${bare}`].map((name) => ({ protocol, host: name }));
+/** Each site's origin, with and without `www`. */
+export function siteRules(siteUrls: string[] = []): OriginRule[] {
+  return siteUrls.flatMap((siteUrl) => {
+    const { protocol, host } = new URL(siteUrl);
+    const bare = host.replace(/^www\./, '');
+    return [bare, `www.${bare}`].map((name) => ({ protocol, host: name }));
+  });
 }
 
 export function allowsOrigin(rules: OriginRule[], origin: string): boolean {

@@ -4,6 +4,7 @@ import { httpTools } from './http-tools.ts';
 import { originRules } from './origins.ts';
 import { KNOWN_PRICES, PRICES_EXAMPLE, prices } from './prices.ts';
 import { errorIn, type Fix, type Problem, SettingError } from './problem.ts';
+import { exclusions, siteHeaders, siteUrls } from './site.ts';
 import { toolChoices } from './tool-choice.ts';
 import {
   dollars,
@@ -57,7 +58,10 @@ export function readSettings(env: Env) {
   const modelPrices = read('MODEL_PRICES', prices) ?? KNOWN_PRICES.get(model);
   const settings = {
     ALLOWED_ORIGINS: read('ALLOWED_ORIGINS', originRules) ?? [],
-    SITE_URL: read('SITE_URL', unlessOff(httpUrl)),
+    SITE_URL: read('SITE_URL', unlessOff(siteUrls)),
+    SITE_EXCLUDE: read('SITE_EXCLUDE', exclusions) ?? [],
+    // Cloudflare's Free plan allows 100,000 in all. The rest are the chat's.
+    SITE_ROWS_PER_DAY: read('SITE_ROWS_PER_DAY', wholeNumber(5000)) ?? 30_000,
     SYSTEM_PROMPT: read('SYSTEM_PROMPT', unlessOff(text)),
     TOOL_CHOICE: read('TOOL_CHOICE', toolChoices) ?? [],
     SEARCH_FIRST: read('SEARCH_FIRST', onOrOff) ?? false,
@@ -83,6 +87,7 @@ export function readSettings(env: Env) {
     ADMIN_TOKEN: read('ADMIN_TOKEN', unlessOff(text)),
     IDENTITY_SECRET: read('IDENTITY_SECRET', unlessOff(text)),
     TURNSTILE_SECRET_KEY: read('TURNSTILE_SECRET_KEY', unlessOff(word)),
+    SITE_HEADERS: read('SITE_HEADERS', unlessOff(siteHeaders)) ?? [],
     HANDOFF_WEBHOOK_URL: read('HANDOFF_WEBHOOK_URL', unlessOff(httpUrl)),
     ALERT_WEBHOOK_URL: read('ALERT_WEBHOOK_URL', unlessOff(httpUrl)),
   };

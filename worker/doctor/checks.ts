@@ -6,6 +6,7 @@ import { callsOf, type ToolDefinition, textOf } from '../kimi/messages.ts';
 import { type Prompt, requestBody } from '../kimi/request.ts';
 import { failureOf } from '../kimi/stream.ts';
 import { MAX_RETRY_WAIT_MS } from '../retry.ts';
+import { checkExtraction } from './files.ts';
 import type { Finding } from './finding.ts';
 
 const MAX_COMPLETION_TOKENS = 2048;
@@ -99,6 +100,8 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
     { messages: SAY_OK, tools: [COIN], toolChoice: 'required' },
     THE_COIN,
   );
+
+  yield await checkExtraction(agent.connection);
 
   if (agent.tools.size > 0)
     yield* checkSchemas([...agent.tools.values()].map(({ definition }) => definition));

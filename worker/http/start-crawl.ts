@@ -7,8 +7,8 @@ import type { AppEnv } from './context.ts';
 export function startCrawl(): MiddlewareHandler<AppEnv> {
   let startedFor: string | undefined;
 
-  async function start(siteUrl: string): Promise<void> {
-    startedFor = siteUrl;
+  async function start(choice: string): Promise<void> {
+    startedFor = choice;
     try {
       await siteIndex().ensureStarted();
     } catch (error) {
@@ -18,8 +18,9 @@ export function startCrawl(): MiddlewareHandler<AppEnv> {
   }
 
   return (c, next) => {
-    const { SITE_URL } = c.var.setup.settings;
-    if (SITE_URL && SITE_URL !== startedFor) c.executionCtx.waitUntil(start(SITE_URL));
+    const { SITE_URL, SITE_EXCLUDE, SITE_ROWS_PER_DAY } = c.var.setup.settings;
+    const choice = SITE_URL && [SITE_URL, SITE_EXCLUDE, SITE_ROWS_PER_DAY].join(' ');
+    if (choice && choice !== startedFor) c.executionCtx.waitUntil(start(choice));
     return next();
   };
 }

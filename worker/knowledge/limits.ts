@@ -1,3 +1,4 @@
+/** This and the other counts hold for each entry of SITE_URL. */
 export const MAX_PAGES = 2000;
 
 /** Pages, redirects and dead links together. At full length, they still fit the crawl's one row. */
@@ -5,10 +6,17 @@ export const MAX_ADDRESSES = 3000;
 export const MAX_ADDRESS_LENGTH = 400;
 export const MAX_SITEMAPS = 50;
 export const MAX_REDIRECTS = 5;
+export const MAX_PDFS = 50;
+
+/** The addresses that are listed for the owner as left out. */
+export const MAX_SKIPS = 100;
 
 export const MAX_PAGE_BYTES = 2 * 1024 * 1024;
 export const MAX_SITEMAP_BYTES = 10 * 1024 * 1024;
-export const MAX_ROBOTS_BYTES = 128 * 1024;
+export const MAX_PDF_BYTES = 10 * 1024 * 1024;
+
+/** The least that RFC 9309 allows. */
+export const MAX_ROBOTS_BYTES = 500 * 1024;
 
 export const MAX_PASSAGES_PER_PAGE = 250;
 export const MAX_PASSAGE_BYTES = 2400;
@@ -16,6 +24,3 @@ export const MAX_HEADING_LENGTH = 160;
 
 /** The Free plan allows an invocation 50, and counts each redirect. */
 export const MAX_FETCHES_PER_BATCH = 50;
-
-/** The Free plan allows 100,000 in all. The rest are the chat's. */
-export const MAX_ROWS_PER_DAY = 30_000;

@@ -16,7 +16,8 @@ import {
 } from '../testing/fake-site.ts';
 import { eventually, request, setVars, skipAhead } from '../testing/harness.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../time.ts';
-import { MAX_PAGE_BYTES, MAX_PAGES, MAX_ROWS_PER_DAY } from './limits.ts';
+import { SAMPLE_PAGES } from './extract/template.ts';
+import { MAX_PAGE_BYTES, MAX_PAGES } from './limits.ts';
 import { SiteIndex } from './site-index.ts';
 
 const fruit = () => ({ '/': page('Apples', '/a'), '/a': page('Bananas', '/b'), '/b': page('Cherries') });
@@ -68,13 +69,14 @@ describe('starting', () => {
     expect(await site.indexed()).toEqual(['https://new.test/']);
   });
 
-  test('once SITE_URL is unset, the next alarm frees the object', async () => {
+  test('once SITE_URL is unset, the next alarm removes its pages, and is the last', async () => {
     const site = fakeSite(fruit());
     await site.crawl();
     setVars({ SITE_URL: '' });
     await site.batch();
     expect(await alarm()).toBeNull();
-    expect(await inIndex(({ kv }) => [...kv.list()])).toEqual([]);
+    expect(await site.indexed()).toEqual([]);
+    expect(JSON.stringify(await inIndex(({ kv }) => [...kv.list()]))).not.toContain(ORIGIN);
   });
 });
 
@@ -88,8 +90,8 @@ describe('refreshing', () => {
     );
     const before = await rowsChanged();
     await site.batch();
-    // Only the batch's own record and alarm.
-    expect((await rowsChanged()) - before).toBeLessThanOrEqual(3);
+    // Only the batch's own alarm, and its record as it begins and as it ends.
+    expect((await rowsChanged()) - before).toBeLessThanOrEqual(4);
     expect(await site.indexed()).toHaveLength(30);
   });
 
@@ -174,7 +176,7 @@ describe('refreshing', () => {
     );
     site.fetched.length = 0;
     expect(await site.crawl()).toMatchObject({ pages: 40, problem: expect.stringContaining('in a row') });
-    expect(site.fetched).not.toContain('/p39');
+    expect(site.fetched.at(-1)).toBe('/p29');
   });
 });
 
@@ -183,13 +185,15 @@ describe('quotas', () => {
     const moved = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`/new${n}`, page(`Item ${n}`)]));
     const site = fakeSite({ ...manyPages(40, (n) => redirect(`/new${n}`)), ...moved });
     await siteIndex().ensureStarted();
-    expect(await site.batch()).toMatchObject({ state: 'crawling', queued: 34 });
+    expect(await site.batch()).toMatchObject({ state: 'crawling', queued: 42 });
     expect(site.fetched.length).toBeLessThanOrEqual(50);
     expect([...site.redirectModes]).toEqual(['manual']);
 
     await evictDurableObject(siteIndex());
+    await site.batch();
     expect(await site.batch()).toMatchObject({ state: 'idle', pages: 40 });
-    expect(new Set(site.fetched).size).toBe(site.fetched.length);
+    // Only the tries for a sample are fetched twice.
+    expect(site.fetched.length - new Set(site.fetched).size).toBeLessThanOrEqual(2 * SAMPLE_PAGES);
   });
 
   test("the crawl stops within the day's rows, and goes on the next day", async () => {
@@ -202,7 +206,7 @@ describe('quotas', () => {
     const paused = await site.batch();
     expect(paused).toMatchObject({ state: 'crawling', problem: expect.stringContaining('00:00 UTC') });
     expect(paused.nextAt % DAY_MS).toBeLessThan(MINUTE_MS);
-    expect((await rowsChanged()) - before).toBeLessThan(MAX_ROWS_PER_DAY);
+    expect((await rowsChanged()) - before).toBeLessThan(30_000);
 
     skipAhead(paused.nextAt - Date.now());
     expect(await site.batch()).toMatchObject({ state: 'idle', pages: 70, problem: undefined });
@@ -228,9 +232,13 @@ describe('quotas', () => {
   test('Crawl-delay spaces the pages out', async () => {
     const site = fakeSite({ ...fruit(), '/robots.txt': plain('User-agent: *\nCrawl-delay: 20') });
     await siteIndex().ensureStarted();
-    const { pages, nextAt } = await site.batch();
-    expect(pages).toBe(1);
-    expect(nextAt - Date.now()).toBeGreaterThan(10_000);
+    await site.batch();
+    for (let status = {}; status.pages !== 3; ) {
+      site.fetched.length = 0;
+      status = await site.batch();
+      expect(site.fetched).toHaveLength(1);
+      expect(status.nextAt - Date.now()).toBeGreaterThan(10_000);
+    }
   });
 
   test('after "too many requests", the crawl waits as told and asks again', async () => {

@@ -1,62 +1,52 @@
 import { DurableObject } from 'cloudflare:workers';
 import { type Env, readSettings } from '../config/settings.ts';
-import { log } from '../log.ts';
-import { dayOf } from '../time.ts';
-import { runBatch } from './crawl/batch.ts';
-import { type CrawlState, newCrawl } from './crawl/crawl-state.ts';
-import { MAX_ROWS_PER_DAY } from './limits.ts';
+import { whileUnchanged } from '../config/while-unchanged.ts';
+import { schemaVersion } from '../storage/migrate.ts';
+import { HOUR_MS } from '../time.ts';
 import type { ListedPage, Match, Page, Skip } from './page.ts';
+import { Schedule } from './schedule.ts';
 import { PageStore } from './search/store.ts';
+import { covers, crawling, type SiteRecord, type SourceStatus, summarise } from './sources.ts';
 
-const RECORD_KEY = 'site-v1';
-const CRAWL_KEY = 'crawl-v1';
-
-/** The record, the crawl and the alarm, each with its key. */
-const ROWS_PER_BATCH = 6;
-
-/** What a page costs is known only once it is written, so the day's work stops this far short. */
-const ROWS_IN_RESERVE = 2000;
-
-export interface SiteStatus {
-  state: 'idle' | 'crawling';
+/** All sources as one: it is crawling while any is, and has the problems of each. */
+export interface SiteStatus extends Omit<SourceStatus, 'url' | 'nextAt'> {
   pages: number;
-  queued: number;
-  startedAt?: number;
-  /** When a crawl last ran to its end. A failed one does not count. */
-  finishedAt?: number;
-  /** When the next batch, or the next crawl, is due. */
   nextAt?: number;
-  problem?: string;
+  sources: SourceStatus[];
 }
 
-interface SiteRecord {
-  siteUrl: string;
-  status: Omit<SiteStatus, 'pages'>;
-  spent: { day: string; rows: number };
-}
+const configOf = whileUnchanged((env) => {
+  const { settings, problems } = readSettings(env);
+  // A wrong setting falls back to "off". Followed, that would empty the index or crawl what is excluded.
+  const isSound = !problems.some(({ setting, severity }) => severity === 'error' && /^SITE_/.test(setting));
+  return { settings, isSound };
+});
 
-/** The one index of the owner's site. It crawls in batches, one for each alarm. */
+/** The one index of the owner's sites. It crawls in batches, one for each alarm. */
 export class SiteIndex extends DurableObject<Env> {
+  readonly #schedule = new Schedule(this.ctx.storage);
   #inBatch = false;
 
   async ensureStarted(): Promise<void> {
-    const record = await this.#recordForSite();
+    const isUnset = (await this.ctx.storage.getAlarm()) === null;
+    const record = this.#record();
     // While its handler runs, an alarm reads as unset.
-    if (record && !this.#inBatch && (await this.ctx.storage.getAlarm()) === null) {
-      await this.ctx.storage.setAlarm(record.status.nextAt ?? Date.now());
-    }
+    if (record && isUnset && !this.#inBatch) this.#schedule.setAlarm(record);
   }
 
-  /** Does nothing while a crawl is under way. */
+  /** Leaves alone a source whose crawl is under way. */
   async crawlNow(): Promise<void> {
-    const record = await this.#recordForSite();
-    if (record?.status.state === 'idle') await this.#save(crawling(record), Date.now());
+    const record = this.#record();
+    if (!record?.sources.some(({ state }) => state === 'idle')) return;
+    const sources = record.sources.map((source) => (source.state === 'idle' ? crawling(source) : source));
+    this.#schedule.save({ ...record, sources });
   }
 
   async status(): Promise<SiteStatus> {
-    const record = await this.#recordForSite();
-    if (!record) return { state: 'idle', pages: 0, queued: 0 };
-    return { ...record.status, pages: new PageStore(this.ctx.storage).count() };
+    const record = this.#record();
+    const sources = record?.sources ?? [];
+    const pages = record?.hasLeftovers ? record.pages : (this.#store()?.count() ?? 0);
+    return { ...summarise(sources), pages, sources };
   }
 
   /** The best passages first. `finished` is false until a crawl has run to its end. */
@@ -64,80 +54,56 @@ export class SiteIndex extends DurableObject<Env> {
     query: string,
     visitorsPage?: string,
   ): Promise<{ matches: Match[]; empty: boolean; finished: boolean }> {
-    const { pages, finishedAt } = await this.status();
-    const matches = pages > 0 ? new PageStore(this.ctx.storage).search(query, visitorsPage) : [];
-    return { matches, empty: pages === 0, finished: finishedAt !== undefined };
+    const record = this.#record();
+    const store = this.#store();
+    const matches = served(record, store?.search(query, visitorsPage));
+    // Counting reads every page, so it is left for when the last batch saw none.
+    const empty = matches.length === 0 && !record?.pages && (record?.hasLeftovers || !store?.count());
+    const isPending = ({ state, finishedAt }: SourceStatus) =>
+      finishedAt === undefined && (state === 'crawling' || record?.sources.length === 1);
+    return { matches, empty, finished: !record?.sources.some(isPending) };
   }
 
   /** The first of these addresses that is indexed. */
   async read(spellings: string[]): Promise<(ListedPage & Page) | undefined> {
-    if (!(await this.#recordForSite())) return;
-    const store = new PageStore(this.ctx.storage);
-    return spellings
-      .values()
-      .map((url) => store.read(url))
-      .find(Boolean);
+    const record = this.#record();
+    const store = this.#store();
+    for (const url of spellings) {
+      const page = store?.read(url);
+      if (page) return served(record, [page])[0];
+    }
   }
 
   /** For /admin: every page, and what the latest crawls left out. */
   async inventory(): Promise<{ pages: ListedPage[]; skips: Skip[] }> {
-    if (!(await this.#recordForSite())) return { pages: [], skips: [] };
-    return { pages: new PageStore(this.ctx.storage).list(), skips: [] };
+    const record = this.#record();
+    const skips = record?.sources.flatMap((source) => this.#schedule.skipsOf(source)) ?? [];
+    return { pages: served(record, this.#store()?.list()), skips };
   }
 
   override async alarm(): Promise<void> {
+    const { settings, isSound } = configOf(this.env);
+    if (!isSound) return this.ctx.storage.setAlarm(Date.now() + HOUR_MS);
+    const record = this.#record();
     this.#inBatch = true;
     try {
-      const record = await this.#recordForSite();
-      if (record) await this.#runBatch(record.status.state === 'idle' ? crawling(record) : record);
-      else await this.ctx.storage.deleteAll();
+      if (record) await this.#schedule.runNext(record, settings);
     } finally {
       this.#inBatch = false;
     }
   }
 
-  async #runBatch(record: SiteRecord): Promise<void> {
-    const { kv } = this.ctx.storage;
-    const day = dayOf(Date.now());
-    const rowsBefore = record.spent.day === day ? record.spent.rows : 0;
-    const crawl = kv.get<CrawlState>(CRAWL_KEY) ?? newCrawl(record.siteUrl);
-    const store = new PageStore(this.ctx.storage);
-
-    const { waitMs, ...progress } = await runBatch(
-      crawl,
-      store,
-      MAX_ROWS_PER_DAY - ROWS_IN_RESERVE - rowsBefore,
-    );
-    if (progress.state === 'idle') kv.delete(CRAWL_KEY);
-    else kv.put(CRAWL_KEY, crawl);
-
-    const rows = store.rowsWritten + ROWS_PER_BATCH;
-    log('crawl_batch', { stage: crawl.stage, state: progress.state, queued: progress.queued, rows });
-    const status = { ...record.status, problem: undefined, ...progress };
-    await this.#save({ ...record, status, spent: { day, rows: rowsBefore + rows } }, Date.now() + waitMs);
+  #record(): SiteRecord | undefined {
+    const { settings, isSound } = configOf(this.env);
+    return isSound && !this.#inBatch ? this.#schedule.following(settings) : this.#schedule.stored();
   }
 
-  /** Starts afresh when SITE_URL is new, so that another site's pages are never served. */
-  async #recordForSite(): Promise<SiteRecord | undefined> {
-    const siteUrl = readSettings(this.env).settings.SITE_URL;
-    if (!siteUrl) return;
-    const stored = this.ctx.storage.kv.get<SiteRecord>(RECORD_KEY);
-    if (stored?.siteUrl === siteUrl) return stored;
-    return this.ctx.blockConcurrencyWhile(async () => {
-      await this.ctx.storage.deleteAll();
-      const spent = stored?.spent ?? { day: '', rows: 0 };
-      return this.#save(crawling({ siteUrl, status: { state: 'idle', queued: 0 }, spent }), Date.now());
-    });
-  }
-
-  async #save(record: SiteRecord, nextAt: number): Promise<SiteRecord> {
-    const saved = { ...record, status: { ...record.status, nextAt } };
-    this.ctx.storage.kv.put(RECORD_KEY, saved);
-    await this.ctx.storage.setAlarm(nextAt);
-    return saved;
+  /** Opening a store creates its tables, which an index that is off must not pay for. */
+  #store(): PageStore | undefined {
+    return schemaVersion(this.ctx.storage) > 0 ? new PageStore(this.ctx.storage) : undefined;
   }
 }
 
-function crawling(record: SiteRecord): SiteRecord {
-  return { ...record, status: { ...record.status, state: 'crawling', startedAt: Date.now() } };
+function served<T extends Match | ListedPage>(record: SiteRecord | undefined, found: T[] = []): T[] {
+  return record?.hasLeftovers ? found.filter((page) => covers(record, page)) : found;
 }

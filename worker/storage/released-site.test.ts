@@ -1,7 +1,7 @@
 // The fixture is what release 0.1 wrote to the site's index. Never edit it: add a migration, and a fixture.
 import { expect, test } from 'vitest';
 import { siteIndex } from '../objects.ts';
-import { fakeSite, ORIGIN, served } from '../testing/fake-site.ts';
+import { fakeSite, inIndex, ORIGIN, served } from '../testing/fake-site.ts';
 import { call, lastResults, skipAhead, startChat } from '../testing/harness.ts';
 import { restore } from '../testing/restore.ts';
 import released from './released-0.1-site.json';
@@ -27,23 +27,26 @@ test.each([
   ['refunding', '/returns#refunds', 'refunded within 30 days'],
   ['cafe', '/returns#exchanges', 'exchange a teapot'],
   ['北海道の送料', '/ja#soryo', '八百円'],
-])('an index that release 0.1 finished answers "%s" without a new crawl', async (query, path, words) => {
+])('an index that release 0.1 finished answers "%s" while a new crawl is due', async (query, path, words) => {
   const site = await siteWith(released.idle);
   const { result, sources } = await search(query);
   expect(result).toContain(words);
   expect(sources[0].url).toBe(ORIGIN + path);
-  expect(await siteIndex().status()).toMatchObject({ state: 'idle', pages: 5 });
+  expect(await siteIndex().status()).toMatchObject({ state: 'crawling', pages: 5 });
+  expect(await inIndex((storage) => storage.getAlarm())).toBeLessThanOrEqual(Date.now());
   expect(site.fetched).toEqual([]);
 });
 
-test('a crawl that release 0.1 began goes on from where it was, to a whole index', async () => {
+test('a crawl that release 0.1 began answers, and starts again to give a whole index', async () => {
   const site = await siteWith(released.crawling);
   expect(await siteIndex().status()).toMatchObject({ state: 'crawling', pages: 3 });
+  expect(await site.find('refund')).toContain('/returns#refunds');
 
   const status = await site.crawl();
   expect(status).toMatchObject({ pages: 5, queued: 0, finishedAt: expect.any(Number) });
   expect(status.problem).toBeUndefined();
-  expect(site.fetched.toSorted()).toEqual(['/care', '/warranty']);
+  const { pages } = await siteIndex().inventory();
+  expect(pages.map(({ source }) => source)).toEqual(Array(5).fill(`${ORIGIN}/`));
   expect((await search('refund')).result).toContain('within 30 days');
   expect((await search('vinegar')).result).toContain('every month');
 });

@@ -33,6 +33,7 @@ export function fakeSite(files, siteUrl = ORIGIN) {
     if (/^(127\.0\.0\.1|localhost)$/.test(new URL(input).hostname)) return realFetch(input, init);
     const name = String(input).replace(`${ORIGIN}/`, '/');
     site.fetched.push(name);
+    site.headers.set(name, init.headers);
     site.redirectModes.add(init.redirect);
     const file = files[name] ?? failing(404);
     return typeof file === 'string' ? served(file, 'text/html; charset=utf-8')() : file();
@@ -45,6 +46,8 @@ export function fakeSite(files, siteUrl = ORIGIN) {
   const site = {
     files,
     fetched: [],
+    /** Of the last request for each address. */
+    headers: new Map(),
     redirectModes: new Set(),
     async batch() {
       expect(await runDurableObjectAlarm(siteIndex())).toBe(true);
@@ -52,7 +55,7 @@ export function fakeSite(files, siteUrl = ORIGIN) {
     },
     async crawl() {
       await siteIndex().crawlNow();
-      for (let batches = 0; batches < 100; batches++) {
+      for (let batches = 0; batches < 200; batches++) {
         const status = await site.batch();
         if (status.state === 'idle') return status;
       }
@@ -60,6 +63,8 @@ export function fakeSite(files, siteUrl = ORIGIN) {
     },
     indexed: async () =>
       (await inIndex(({ sql }) => sql.exec('SELECT url FROM pages ORDER BY url').toArray())).map(shortUrl),
+    skips: async () =>
+      Object.fromEntries((await siteIndex().inventory()).skips.map((skip) => [shortUrl(skip), skip.reason])),
     find: async (query) => (await siteIndex().search(query)).matches.map(shortUrl),
   };
   return site;

@@ -67,7 +67,7 @@ describe('sitemaps', () => {
 });
 
 describe('links', () => {
-  test('without a sitemap, each page of the origin is fetched once', async () => {
+  test('without a sitemap, each page of the origin is fetched once as a sample, and once to be read', async () => {
     const site = fakeSite({
       '/sitemap.xml': page('A site that answers every address with HTML'),
       '/': page('Home', 'a', '/a#top', '/a?utm_source=x', 'mailto:a@shop.test', '/logo.png', 'http://['),
@@ -76,7 +76,17 @@ describe('links', () => {
       '/deep/c': page('C'),
     });
     await site.crawl();
-    expect(site.fetched).toEqual(['/robots.txt', '/', '/sitemap.xml', '/', '/a', '/b', '/deep/c']);
+    const linked = ['/a', '/b', '/deep/c'];
+    expect(site.fetched).toEqual([
+      '/robots.txt',
+      '/',
+      '/sitemap.xml',
+      '/',
+      ...linked,
+      '/',
+      '/llms.txt',
+      ...linked,
+    ]);
     expect(await site.indexed()).toEqual(['/', '/a', '/b', '/deep/c']);
   });
 

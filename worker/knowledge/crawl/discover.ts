@@ -1,54 +1,68 @@
 // The stages that find out where the pages are. Each call makes one fetch at most.
 
+import { readPage } from '../extract/page.ts';
 import {
-  MAX_ADDRESSES,
+  MAX_PAGE_BYTES,
   MAX_REDIRECTS,
   MAX_ROBOTS_BYTES,
   MAX_SITEMAP_BYTES,
   MAX_SITEMAPS,
 } from '../limits.ts';
-import { CrawlError, type CrawlState, nextIn } from './crawl-state.ts';
-import { download } from './download.ts';
-import type { Robots } from './robots.ts';
-import { isBelow, isSameSite, onSite } from './scope.ts';
+import type { Batch } from './context.ts';
+import { CrawlError, type CrawlState, noteSkip } from './crawl-state.ts';
+import { addPages } from './queue.ts';
+import { readRobots } from './robots.ts';
+import { isSameSite, onSite } from './scope.ts';
 import { readSitemap } from './sitemap.ts';
 
-const NOT_A_PAGE =
-  /\.(avif|css|csv|docx?|gif|gz|ico|jpe?g|js|json|mov|mp[34]|pdf|png|svg|web[mp]|xlsx?|xml|zip)$/i;
-
-export async function fetchRobots(crawl: CrawlState): Promise<void> {
-  const answer = await download(crawl.robotsUrl, MAX_ROBOTS_BYTES);
-  // RFC 9309: a robots.txt that fails forbids everything, and one that is missing forbids nothing.
-  if (answer.kind === 'failed') throw new CrawlError(`${crawl.robotsUrl} ${answer.reason}.`);
-  const follows = answer.kind === 'moved' && isSameSite(answer.location, crawl.start);
-  if (follows && crawl.redirects.robots++ < MAX_REDIRECTS) {
+/** RFC 9309: redirects count even to another host, a file that fails forbids everything, and a 4xx nothing. */
+export async function fetchRobots(batch: Batch): Promise<void> {
+  const { crawl } = batch;
+  const answer = await batch.get(crawl.robotsUrl, MAX_ROBOTS_BYTES);
+  if (answer.kind === 'failed' && !answer.forbidden)
+    throw new CrawlError(`${crawl.robotsUrl} ${answer.reason}.`);
+  if (answer.kind === 'moved' && crawl.redirects.robots++ < MAX_REDIRECTS) {
     crawl.robotsUrl = answer.location.href;
     return;
   }
-  crawl.robotsText = answer.kind === 'ok' ? answer.text : '';
+  crawl.robotsFile = new TextEncoder()
+    .encode(answer.kind === 'ok' ? answer.text : '')
+    .slice(0, MAX_ROBOTS_BYTES);
+  batch.robots = readRobots(crawl);
   crawl.stage = 'start';
 }
 
-/** Settles the origin, and whether SITE_URL is a sitemap or a page. */
-export async function fetchStart(crawl: CrawlState, robots: Robots): Promise<void> {
+/** Settles the origin, and whether the source is a sitemap or a page. */
+export async function fetchStart(batch: Batch): Promise<void> {
+  const { crawl, robots } = batch;
   const { start } = crawl;
   const namesSitemap = /\.xml(\.gz)?$/i.test(new URL(start).pathname);
-  const answer = namesSitemap || robots.allows(start) ? await download(start, MAX_SITEMAP_BYTES) : undefined;
+  const answer = namesSitemap || robots.allows(start) ? await batch.get(start, MAX_PAGE_BYTES) : undefined;
   if (answer?.kind === 'moved') return followStart(crawl, answer.location);
   if (answer?.kind === 'failed' || (answer?.kind === 'gone' && namesSitemap)) {
     throw new CrawlError(`${start} ${answer.reason}.`);
   }
 
-  crawl.stage = 'sitemaps';
-  if (namesSitemap || (answer?.kind === 'ok' && /[/-](xml|gzip)/.test(answer.type))) {
+  const served = answer?.kind === 'ok' ? answer : undefined;
+  const listed = served && !served.type.includes('html') && readSitemap(served.text);
+  if (namesSitemap || (listed && listed.pages.length + listed.sitemaps.length > 0)) {
+    crawl.stage = 'sitemaps';
     crawl.folder = '/';
     crawl.sitemaps.urls.add(start);
     crawl.start = new URL('/', start).href;
-  } else {
-    crawl.startIsPage = answer?.kind === 'ok';
-    const usual = robots.sitemaps.length > 0 ? robots.sitemaps : ['/sitemap.xml'];
-    addSitemaps(crawl, [...(crawl.folder === '/' ? [] : [`${crawl.folder}sitemap.xml`]), ...usual]);
+    return;
   }
+  const refresh = served && readPage(start, served).refresh;
+  if (refresh) return followStart(crawl, new URL(refresh, start));
+  startFromPage(batch, answer !== undefined && answer.kind !== 'gone');
+}
+
+export function startFromPage(batch: Batch, startIsPage: boolean): void {
+  const { crawl, robots } = batch;
+  crawl.stage = 'sitemaps';
+  crawl.startIsPage = startIsPage;
+  const usual = robots.sitemaps.length > 0 ? robots.sitemaps : ['/sitemap.xml'];
+  addSitemaps(crawl, [...(crawl.folder === '/' ? [] : [`${crawl.folder}sitemap.xml`]), ...usual]);
 }
 
 function followStart(crawl: CrawlState, target: URL): void {
@@ -61,44 +75,42 @@ function followStart(crawl: CrawlState, target: URL): void {
   if (target.origin !== new URL(crawl.start).origin) {
     crawl.stage = 'robots';
     crawl.robotsUrl = `${target.origin}/robots.txt`;
+    crawl.redirects.robots = 0;
   }
   crawl.start = target.origin + target.pathname + target.search;
 }
 
-export async function fetchSitemap(crawl: CrawlState): Promise<void> {
-  const url = nextIn(crawl.sitemaps);
-  if (!url) {
-    crawl.stage = 'pages';
-    crawl.followsLinks = crawl.pages.urls.size === 0;
-    if (crawl.followsLinks || crawl.startIsPage) addPages(crawl, [crawl.start], crawl.start);
-    if (crawl.pages.urls.size > 0) return;
-    throw new CrawlError(`SITE_URL leads to ${crawl.start}, which is not a page below ${crawl.folder}.`);
-  }
+export async function fetchSitemap(batch: Batch): Promise<void> {
+  const { crawl } = batch;
+  const url = [...crawl.sitemaps.urls][crawl.sitemaps.visited++];
+  if (!url) return endDiscovery(batch);
 
-  const answer = await download(url, MAX_SITEMAP_BYTES);
-  crawl.sitemaps.visited++;
-  if (answer.kind === 'failed') noteFailure(crawl, `${url} ${answer.reason}.`);
+  const answer = await batch.get(url, MAX_SITEMAP_BYTES);
+  if (answer.kind === 'failed') {
+    const isGuess = url.endsWith('/sitemap.xml') && !batch.robots.sitemaps.includes(url);
+    if (answer.forbidden && isGuess) crawl.hasGaps = true;
+    else noteSkip(crawl, url, answer.reason, true);
+  }
   if (answer.kind === 'moved') addSitemaps(crawl, [answer.location.href]);
   if (answer.kind === 'ok') {
-    const { pages, sitemaps } = readSitemap(answer.text);
+    const { pages, sitemaps, isFeed } = readSitemap(answer.text);
     addSitemaps(crawl, sitemaps);
-    addPages(crawl, pages, url);
+    addPages(batch, pages, url);
+    // A feed lists only the latest posts, so links must find the rest of a site.
+    crawl.followsLinks ||= isFeed && crawl.startIsPage;
   }
 }
 
-export function noteFailure(crawl: CrawlState, sentence: string): void {
-  crawl.failures++;
-  crawl.firstFailure ??= sentence;
-}
-
-export function addPages(crawl: CrawlState, links: string[], base: string): void {
-  const { origin } = new URL(crawl.start);
-  for (const link of links) {
-    const url = onSite(origin, link, base);
-    if (!url || !isBelow(crawl.folder, url) || NOT_A_PAGE.test(url.pathname)) continue;
-    if (crawl.pages.urls.size < MAX_ADDRESSES) crawl.pages.urls.add(url.href);
-    else crawl.capped ||= !crawl.pages.urls.has(url.href);
+function endDiscovery(batch: Batch): void {
+  const { crawl } = batch;
+  crawl.stage = 'samples';
+  crawl.followsLinks ||= crawl.queue.size === 0;
+  const isWholeFolder = crawl.followsLinks || crawl.startIsPage;
+  if (isWholeFolder) addPages(batch, [crawl.start], crawl.start);
+  if (crawl.queue.size === 0 && crawl.skips.length === 0) {
+    throw new CrawlError(`SITE_URL leads to ${crawl.start}, which is not a page below ${crawl.folder}.`);
   }
+  if (isWholeFolder) addPages(batch, [`${crawl.folder}llms.txt`], crawl.start);
 }
 
 function addSitemaps(crawl: CrawlState, links: string[]): void {

@@ -1,12 +1,13 @@
 import robotsParser from 'robots-parser';
 import { CRAWLER_NAME } from '../extract/directives.ts';
+import type { CrawlState } from './crawl-state.ts';
 
 const MAX_DELAY_SECONDS = 30;
 
 export type Robots = ReturnType<typeof readRobots>;
 
-export function readRobots(origin: string, text: string) {
-  const rules = robotsParser(`${origin}/robots.txt`, text);
+export function readRobots({ start, robotsFile }: CrawlState) {
+  const rules = robotsParser(new URL('/robots.txt', start).href, new TextDecoder().decode(robotsFile));
   return {
     allows: (url: string) => !rules.isDisallowed(url, CRAWLER_NAME),
     sitemaps: rules.getSitemaps(),

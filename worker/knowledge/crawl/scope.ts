@@ -29,3 +29,22 @@ export function onSite(origin: string, link: string, base: string): URL | undefi
   }
   return url.href.length <= MAX_ADDRESS_LENGTH ? url : undefined;
 }
+
+export function isPdf(url: string): boolean {
+  return /\.pdf(\?|$)/i.test(url);
+}
+
+export function isLlmsTxt(url: string): boolean {
+  return url.endsWith('/llms.txt');
+}
+
+/** `patterns` are SITE_EXCLUDE's. */
+export function isExcluded(url: string, patterns: string[]): boolean {
+  const address = url.replace(/^https?:\/\/(www\.)?/, '');
+  return patterns.some((pattern) => new RegExp(pattern).test(address));
+}
+
+/** SITE_HEADERS go to the source's own site alone, and never from https down to http. */
+export function mayGetHeaders(url: string, source: string): boolean {
+  return isSameSite(new URL(url), source) && (url.startsWith('https:') || source.startsWith('http:'));
+}
