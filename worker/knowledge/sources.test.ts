@@ -110,7 +110,7 @@ test('SITE_HEADERS go to the site, and not where its robots.txt redirects, whose
 test('a page that kills the object each time is skipped, and the crawl ends', async () => {
   const site = fakeSite({ '/': page('Apples', '/a', '/b'), '/a': page('Bananas'), '/b': page('Cherries') });
   await site.crawl();
-  let object;
+  let object = null;
   site.files['/a'] = () => object.abort('Out of memory');
   site.files['/b'] = page('Dates');
   await siteIndex().crawlNow();
