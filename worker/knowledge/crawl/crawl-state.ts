@@ -19,6 +19,8 @@ export interface CrawlState extends Findings {
   start: string;
   /** True if the start is itself a page, which is indexed even if no sitemap lists it. */
   startIsPage: boolean;
+  /** True if the source names a sitemap, which then decides the pages alone. */
+  isSitemap: boolean;
   folder: string;
   robotsUrl: string;
   /** As bytes, because one character outside Latin-1 doubles the size of a stored string. */
@@ -62,6 +64,7 @@ export function newCrawl(source: string, blankPdfs: string[] = []): CrawlState {
     source,
     start: source.replace(/#.*/, ''),
     startIsPage: false,
+    isSitemap: false,
     folder: folderOf(source),
     robotsUrl: new URL('/robots.txt', source).href,
     redirects: { robots: 0, start: 0 },

@@ -47,6 +47,7 @@ export async function fetchStart(batch: Batch): Promise<void> {
   const listed = served && !served.type.includes('html') && readSitemap(served.text);
   if (namesSitemap || (listed && listed.pages.length + listed.sitemaps.length > 0)) {
     crawl.stage = 'sitemaps';
+    crawl.isSitemap = true;
     crawl.folder = '/';
     crawl.sitemaps.urls.add(start);
     crawl.start = new URL('/', start).href;
@@ -105,12 +106,11 @@ function endDiscovery(batch: Batch): void {
   const { crawl } = batch;
   crawl.stage = 'samples';
   crawl.followsLinks ||= crawl.queue.size === 0;
-  const isWholeFolder = crawl.followsLinks || crawl.startIsPage;
-  if (isWholeFolder) addPages(batch, [crawl.start], crawl.start);
+  if (crawl.followsLinks || crawl.startIsPage) addPages(batch, [crawl.start], crawl.start);
   if (crawl.queue.size === 0 && crawl.skips.length === 0) {
     throw new CrawlError(`SITE_URL leads to ${crawl.start}, which is not a page below ${crawl.folder}.`);
   }
-  if (isWholeFolder) addPages(batch, [`${crawl.folder}llms.txt`], crawl.start);
+  if (!crawl.isSitemap) addPages(batch, [`${crawl.folder}llms.txt`], crawl.start);
 }
 
 function addSitemaps(crawl: CrawlState, links: string[]): void {

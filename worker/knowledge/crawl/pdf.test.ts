@@ -16,7 +16,10 @@ test('linked PDFs are read once each, and deleted at the API', async () => {
     '/files/private.pdf': pdf('Salaries', { 'X-Robots-Tag': 'noindex' }),
     '/files/huge.pdf': served(pdfShowing('Huge').padEnd(MAX_PDF_BYTES + 1), 'application/pdf'),
   };
-  const home = { '/sitemap.xml': sitemap('/docs/'), '/docs/': page('Home', ...Object.keys(files)) };
+  const home = {
+    '/sitemap.xml': sitemap('/docs/', '/blog/unlinked.pdf'),
+    '/docs/': page('Home', ...Object.keys(files)),
+  };
   const site = fakeSite({ ...files, ...home }, `${ORIGIN}/docs/`);
   await site.crawl();
   await site.crawl();

@@ -24,8 +24,9 @@ export function addPages({ crawl, settings }: Batch, links: string[], base: stri
   for (const link of links) {
     const url = onSite(origin, link, base);
     if (!url || queue.has(url.href) || visited.has(url.href) || NOT_A_PAGE.test(url.pathname)) continue;
-    // A site keeps its PDFs in a folder of their own.
-    if (!isBelow(folder, url) && !isPdf(url.href)) continue;
+    // Sites keep their PDFs in a folder of their own, so one that a page links may be anywhere.
+    const isLinkedPdf = isPdf(url.href) && crawl.stage !== 'sitemaps';
+    if (!isBelow(folder, url) && !isLinkedPdf) continue;
     if (!isExcluded(url.href, settings.SITE_EXCLUDE)) {
       queue.set(url.href, url.href === start ? -1 : rankOf(url.href, home));
     } else if (crawl.skips.length < MAX_EXCLUSIONS_LISTED) {
