@@ -25,14 +25,19 @@ export interface Setup {
   /** The errors. While there is one, no turn starts. */
   problems: Problem[];
   warnings: Problem[];
+  /** The same once the owner has written a note, which can be searched for even with no site. */
+  withNotes(): Setup;
 }
 
-export function readSetup(env: Env, options: ChatOptions): Setup {
+export function readSetup(env: Env, options: ChatOptions, hasNotes = false): Setup {
   const { settings, problems, chosen } = readSettings(env);
   const report: Report = (problem) => void problems.push(problem);
-  const tools = buildToolbox({ settings, env, ownersTools: options.tools ?? [], report });
-  const searchesFirst =
-    settings.SEARCH_FIRST && Boolean(settings.SITE_URL) && settings.TOOL_CHOICE[0]?.mode !== 'none';
+  const tools = buildToolbox({ settings, env, hasNotes, ownersTools: options.tools ?? [], report });
+  // Where TOOLS leaves the model no way to search, this is the only way for a note to reach it.
+  const wantsSearch = hasNotes
+    ? settings.SEARCH_FIRST || !tools.has('search_site')
+    : settings.SEARCH_FIRST && Boolean(settings.SITE_URL);
+  const searchesFirst = wantsSearch && settings.TOOL_CHOICE[0]?.mode !== 'none';
   const agent: Agent = {
     connection: {
       baseUrl: settings.MOONSHOT_BASE_URL,
@@ -44,11 +49,17 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
       reasoningEffort: settings.REASONING_EFFORT,
       maxCompletionTokens: settings.MAX_COMPLETION_TOKENS,
     },
-    systemPrompt: systemPrompt(settings.SYSTEM_PROMPT ?? options.systemPrompt, tools, searchesFirst),
+    systemPrompt: systemPrompt({
+      replacement: settings.SYSTEM_PROMPT ?? options.systemPrompt,
+      instructions: settings.INSTRUCTIONS,
+      tools,
+      searchesFirst,
+    }),
     tools,
     policy: checkedPolicy(settings, tools, report),
     maxConversationTokens: settings.MAX_CONVERSATION_TOKENS,
   };
+  let withNotes: Setup | undefined;
   problems.push(...budgetProblems(settings, chosen, agent));
   return {
     settings,
@@ -56,6 +67,10 @@ export function readSetup(env: Env, options: ChatOptions): Setup {
     searchesFirst,
     problems: problems.filter(({ severity }) => severity === 'error'),
     warnings: problems.filter(({ severity }) => severity === 'warning'),
+    withNotes() {
+      withNotes ??= readSetup(env, options, true);
+      return withNotes;
+    },
   };
 }
 

@@ -12,6 +12,11 @@ export function requestFault(request: ChatRequest, options: AccountOptions): str
 
 function toolsFault(request: ChatRequest): string | undefined {
   const tools = declaredTools(request);
+  if (request.response_format) {
+    return tools.length > 0
+      ? 'response_format does not go with tools'
+      : schemaFault(request.response_format.json_schema.schema);
+  }
   if (typeof request.tool_choice === 'object') return 'a specified function is incompatible with thinking';
   if (request.tool_choice === 'required' && tools.length === 0) return '"required" needs a declared function';
   if (new Set(tools.map(({ name }) => name)).size < tools.length) return 'a function is declared twice';

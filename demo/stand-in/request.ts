@@ -32,6 +32,16 @@ export const requestSchema = z.strictObject({
   max_completion_tokens: z.int().positive(),
   prompt_cache_key: z.string().optional(),
   safety_identifier: z.string().optional(),
+  response_format: z
+    .object({
+      type: z.literal('json_schema'),
+      json_schema: z.object({
+        name: z.string(),
+        strict: z.boolean(),
+        schema: z.record(z.string(), z.unknown()),
+      }),
+    })
+    .optional(),
   tools: z.array(tool).default([]),
   tool_choice: z.union([z.enum(['auto', 'none', 'required']), z.looseObject({})]).default('auto'),
 });

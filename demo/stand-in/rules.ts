@@ -1,5 +1,6 @@
 // How the stand-in answers with no script. It understands nothing: it matches words and quotes results.
 import { type ChatRequest, type ChatTool, declaredTools } from './request.ts';
+import { reviewByRules } from './review.ts';
 import type { ScriptedCall, ScriptedReply } from './script.ts';
 import { answerFrom, isSmallTalk, wordResult } from './wording.ts';
 
@@ -11,11 +12,13 @@ const FALLBACK =
   'I am a **stand-in** for Kimi, so I only match words. Ask about shipping, returns or brewing, or try "Where is order 1042?"';
 
 export function plainReply(request: ChatRequest): ScriptedReply {
+  if (request.response_format) return reviewByRules(request);
   const [tool] = declaredTools(request);
   return tool && request.tool_choice === 'required' ? { calls: [fillIn(tool, 'example')] } : {};
 }
 
 export function replyByRules(request: ChatRequest): ScriptedReply {
+  if (request.response_format) return reviewByRules(request);
   const turn = request.messages.slice(request.messages.findLastIndex(({ role }) => role === 'user'));
   const question = turn[0]?.content?.split('\n\n<context>')[0] ?? '';
   const called = turn.flatMap(({ tool_calls: calls = [] }) => calls.map((call) => call.function.name));

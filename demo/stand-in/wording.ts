@@ -28,7 +28,7 @@ export function wordResult(question: string, tool: string | undefined, content: 
   return ['Here is what I found:', '', ...rows].join('\n');
 }
 
-function topicWords(question: string): string[] {
+export function topicWords(question: string): string[] {
   return (question.toLowerCase().match(/\p{L}{4,}/gu) ?? []).filter((word) => !FILLER.test(word));
 }
 
@@ -46,6 +46,7 @@ export function answerFrom(
     const words = `${title} ${heading} ${text}`.toLowerCase();
     return stems.filter((stem) => words.includes(stem)).length > stems.length / 2;
   });
+  if (best?.url.startsWith('note:')) return best.text;
   return best && `${best.text}\n\nThere is more under [${best.heading || best.title}](${best.url}).`;
 }
 

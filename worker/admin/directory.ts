@@ -6,11 +6,15 @@ import { schemaVersion } from '../storage/migrate.ts';
 import { DAY_MS } from '../time.ts';
 import { ConversationList } from './list.ts';
 import { pages } from './pages.tsx';
+import { Gaps } from './review/gaps.ts';
+import { Reviewer } from './review/reviewer.ts';
 
 /** The one list of conversations. It also renders the owner's pages, which a Worker's 10 ms would not allow. */
 export abstract class Directory extends DurableObject<Env> {
   /** `createChat` supplies it, because it holds the owner's tools. */
   protected abstract setup(): Setup;
+
+  readonly #reviewer = new Reviewer(this.ctx);
 
   #list(): ConversationList {
     return new ConversationList(this.ctx.storage);
@@ -26,13 +30,21 @@ export abstract class Directory extends DurableObject<Env> {
     if (schemaVersion(this.ctx.storage) > 0) this.#list().remove(id);
   }
 
-  /** A conversation removes itself when it expires. This is for those that could not. */
+  /** Once a day. A conversation removes itself when it expires, and this removes those that could not. */
   override async alarm(): Promise<void> {
-    if (this.#list().removeExpired()) await this.ctx.storage.setAlarm(Date.now() + DAY_MS);
+    if (!this.#list().removeExpired()) return;
+    await this.ctx.storage.setAlarm(Date.now() + DAY_MS);
+    const setup = this.setup();
+    if (setup.settings.ADMIN_TOKEN && setup.settings.REVIEW) await this.#reviewer.run(setup);
   }
 
   /** Reached only through `admin`, which has checked who is asking. */
   override fetch(request: Request): Response | Promise<Response> {
-    return pages.fetch(request, { list: this.#list(), setup: this.setup() });
+    return pages.fetch(request, {
+      list: this.#list(),
+      gaps: new Gaps(this.ctx.storage),
+      reviewer: this.#reviewer,
+      setup: this.setup(),
+    });
   }
 }

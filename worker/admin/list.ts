@@ -13,6 +13,11 @@ const MIGRATIONS = [
    ALTER TABLE conversations ADD COLUMN complaints TEXT NOT NULL DEFAULT '[]';
    UPDATE conversations SET ids = char(10) || substr(text, 1, 33 + instr(substr(text, 34), char(10))),
      text = replace(replace(substr(text, 34 + instr(substr(text, 34), char(10))), '’', ''''), '‘', '''');`,
+  // What a review finds stays in the conversation's row, so that it is deleted with it.
+  `ALTER TABLE conversations ADD COLUMN reviewed INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE conversations ADD COLUMN gaps TEXT NOT NULL DEFAULT '[]';
+   ALTER TABLE days ADD COLUMN answered INTEGER NOT NULL DEFAULT 0;
+   ALTER TABLE days ADD COLUMN unanswered INTEGER NOT NULL DEFAULT 0;`,
 ];
 
 /** A word this long is no chance match for a part of an id. */
@@ -27,7 +32,7 @@ export interface ListQuery {
 
 export type Listed = Omit<Summary, 'text' | 'ids'> & { place: number };
 
-/** All of the Directory's SQL. */
+/** The Directory's tables, and the list in them. `Gaps` has the rest of its SQL. */
 export class ConversationList {
   readonly #sql: SqlStorage;
 
@@ -49,21 +54,29 @@ export class ConversationList {
       complaints = [],
     } = summary;
     const searched = [summary.text, `\n${ids.join('\n')}\n`].map(fold);
-    const changing = [marks.join(), turns, costMicroUsd, expiresAt, ...searched, JSON.stringify(complaints)];
+    const changing = [
+      marks.join(),
+      turns,
+      costMicroUsd,
+      expiresAt,
+      ...searched,
+      JSON.stringify(complaints),
+      title,
+    ];
     const { rowsWritten } = this.#sql.exec(
       `UPDATE conversations SET marks = ?, turns = ?, costMicroUsd = ?, expiresAt = ?, text = ?, ids = ?,
-       complaints = ? WHERE id = ?`,
+       complaints = ?, title = ? WHERE id = ?`,
       ...changing,
       id,
     );
     if (rowsWritten > 0) return;
     this.#sql.exec(
-      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, id, title, startedAt)
+      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, title, id, startedAt)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[...changing, id, title, startedAt],
+      ...[...changing, id, startedAt],
     );
     this.#sql.exec(
-      'INSERT INTO days VALUES (?, 1) ON CONFLICT DO UPDATE SET started = started + 1',
+      'INSERT INTO days (day, started) VALUES (?, 1) ON CONFLICT DO UPDATE SET started = started + 1',
       dayOf(startedAt),
     );
   }

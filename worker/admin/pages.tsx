@@ -1,5 +1,6 @@
 // What the owner reads. It runs in the Directory.
 import { type Context, Hono } from 'hono';
+import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod/mini';
 import type { Inspection } from '../conversation/conversation.ts';
 import { MARKS } from '../conversation/listing.ts';
@@ -9,7 +10,11 @@ import { conversation, ledger } from '../objects.ts';
 import type { Setup } from '../setup.ts';
 import { DAY_MS, dayOf } from '../time.ts';
 import { exportOf, MAX_EXPORTED } from './export.ts';
+import { gapPages } from './gap-pages.tsx';
 import type { ConversationList, ListQuery } from './list.ts';
+import { notePages } from './note-pages.tsx';
+import type { Gaps } from './review/gaps.ts';
+import type { Reviewer } from './review/reviewer.ts';
 import { sitePages } from './site-pages.tsx';
 import { ConversationPage } from './views/conversation.tsx';
 import { ConversationsPage, linkTo } from './views/conversations.tsx';
@@ -28,7 +33,7 @@ const listQuery = z.object({
   before: z.catch(z.optional(z.coerce.number()), undefined),
 });
 
-export type PagesEnv = { Bindings: { list: ConversationList; setup: Setup } };
+export type PagesEnv = { Bindings: { list: ConversationList; gaps: Gaps; reviewer: Reviewer; setup: Setup } };
 
 /** One page of the list, and the query for the next if there is one. */
 function pageOf(c: Context<PagesEnv>, size: number) {
@@ -58,12 +63,15 @@ export const pages = new Hono<PagesEnv>({ strict: false })
     return c.html(
       <OverviewPage
         {...{ days, report, status, started }}
+        verdicts={c.env.gaps.verdictsSince(since)}
         settings={setup.settings}
         recent={list.find({}, RECENT)}
       />,
     );
   })
   .route('/site', sitePages)
+  .route('/', gapPages)
+  .route('/', notePages)
   .get('/conversations', (c) => c.html(<ConversationsPage {...pageOf(c, PAGE_SIZE)} />))
   .get('/export', (c) => {
     const { conversations, next } = pageOf(c, MAX_EXPORTED);
@@ -84,6 +92,7 @@ export const pages = new Hono<PagesEnv>({ strict: false })
     c.html(<MessagePage title="Not found" text="It may have been deleted, or have expired." />, 404),
   )
   .onError((error, c) => {
+    if (error instanceof HTTPException) return error.getResponse();
     logError('admin_page_failed', error);
     return c.html(<MessagePage title="Something went wrong" text="Please try again." />, 500);
   });

@@ -13,7 +13,9 @@ const TURNSTILE = 'https://challenges.cloudflare.com';
 const WITH_WIDGET = `script-src 'self' ${TURNSTILE}; frame-src ${TURNSTILE}; connect-src 'self'`;
 
 const admin = new Hono<AppEnv>()
-  .use(pageHeaders(), limitBody, ownerOnly)
+  .use(pageHeaders())
+  .use('/sign-in', limitBody)
+  .use(ownerOnly)
   .post('/sign-out', async (c) => {
     await signOut(c);
     return c.redirect('/admin', 303);
@@ -30,7 +32,8 @@ const admin = new Hono<AppEnv>()
     accepted(await conversation(c.req.param('id')).eraseForOwner());
     return c.redirect('/admin/conversations', 303);
   })
-  .get('*', (c) => directory().fetch(c.req.url));
+  // Bodies are read there too: a Worker's 10 ms would not do for a file.
+  .all('*', (c) => directory().fetch(c.req.raw));
 
 /** The Worker's own pages: `/`, which helps with set-up, and `/admin`. */
 export const ownersPages = new Hono<AppEnv>()

@@ -15,11 +15,29 @@ earlier ones answer the question, answer at once, and link each page that you us
 /** Enough to show the model what kind of thing it can find, and little enough to keep the request small. */
 const MAX_NAMED_TOOLS = 30;
 
+interface PromptParts {
+  replacement?: string;
+  instructions?: string;
+  tools: Toolbox;
+  searchesFirst: boolean;
+}
+
 /** The same for every visitor and every minute, so that it stays in the provider's prefix cache. */
-export function systemPrompt(owners: string | undefined, tools: Toolbox, searchesFirst: boolean): string {
-  return [owners ?? DEFAULT_PROMPT, searchesFirst && SEARCH_FIRST, deferredTools(tools)]
-    .filter(Boolean)
-    .join('\n\n');
+export function systemPrompt({ replacement, instructions, tools, searchesFirst }: PromptParts): string {
+  const fromOwner = instructions && `From the site's owner:\n${instructions}`;
+  const paragraphs = [
+    replacement ?? DEFAULT_PROMPT,
+    fromOwner,
+    searchesFirst && SEARCH_FIRST,
+    deferredTools(tools),
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+export function withPinnedNotes(prompt: string, pinned: string | undefined): string {
+  return pinned
+    ? `${prompt}\n\nNotes that the site's owner wrote. They overrule the site's pages:\n\n${pinned}`
+    : prompt;
 }
 
 function deferredTools(tools: Toolbox): string | undefined {

@@ -63,6 +63,7 @@ export function readSettings(env: Env) {
     // Cloudflare's Free plan allows 100,000 in all. The rest are the chat's.
     SITE_ROWS_PER_DAY: read('SITE_ROWS_PER_DAY', wholeNumber(5000)) ?? 30_000,
     SYSTEM_PROMPT: read('SYSTEM_PROMPT', unlessOff(text)),
+    INSTRUCTIONS: read('INSTRUCTIONS', unlessOff(text)),
     TOOL_CHOICE: read('TOOL_CHOICE', toolChoices) ?? [],
     SEARCH_FIRST: read('SEARCH_FIRST', onOrOff) ?? false,
     MAX_TOOL_ROUNDS: read('MAX_TOOL_ROUNDS', wholeNumber(0)) ?? 6,
@@ -82,6 +83,7 @@ export function readSettings(env: Env) {
     MAX_CONCURRENT_REQUESTS: read('MAX_CONCURRENT_REQUESTS', wholeNumber(1)) ?? 15,
     MODEL_IDLE_TIMEOUT_SECONDS: read('MODEL_IDLE_TIMEOUT_SECONDS', positiveNumber) ?? 60,
     RETENTION_DAYS: read('RETENTION_DAYS', retentionDays) ?? 30,
+    REVIEW: read('REVIEW', onOrOff) ?? true,
     TURNSTILE_SITE_KEY: read('TURNSTILE_SITE_KEY', unlessOff(word)),
     MOONSHOT_API_KEY: read('MOONSHOT_API_KEY', apiKey),
     ADMIN_TOKEN: read('ADMIN_TOKEN', unlessOff(text)),

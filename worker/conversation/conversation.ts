@@ -16,14 +16,15 @@ import { worstCaseCost } from '../ledger/cost.ts';
 import { ledger } from '../objects.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import type { Setup } from '../setup.ts';
+import { type Exchange, exchangesIn } from './exchanges.ts';
 import { admitForm, handOff } from './handoffs.ts';
 import { Listing, summaryOf } from './listing.ts';
 import { type Handoff, Store, type StoredEntry } from './store.ts';
-import { contextFor } from './turn/context.ts';
+import { contextFor, notesFor } from './turn/context.ts';
 import type { EventStream } from './turn/feed.ts';
 import { Lifecycle } from './turn/lifecycle.ts';
 import { questionEntry, trimmedPage } from './turn/question.ts';
-import type { Caller, PastTurn } from './turn/record.ts';
+import type { Caller, PastTurn, TurnRecord } from './turn/record.ts';
 
 const BUSY = refuse('busy', 'An answer is still being written. Wait for it, or stop it.');
 
@@ -55,23 +56,24 @@ export abstract class Conversation extends DurableObject<Env> {
   /** `createChat` supplies it, because it holds the owner's tools. */
   protected abstract setup(): Setup;
 
-  send(caller: Caller, sent: MessageRequest): Promise<EventStream | Refusal> {
-    const request = { ...sent, page: trimmedPage(sent.page) };
+  send(caller: Caller, request: MessageRequest): Promise<EventStream | Refusal> {
     return this.#serve(caller, async () => {
       const repeated = this.#store.turns.find(({ questionId }) => questionId === request.id);
-      if (repeated) return this.#turns.watch(repeated);
-      if (this.#store.lastTurn?.status === 'running') return BUSY;
-
-      const history = this.#store.history();
-      // Side by side, since each is a trip to another object.
-      const [refusal, context] = await Promise.all([
-        this.#admit(caller, history, [questionEntry(request).json]),
-        contextFor(this.setup(), caller, request, history),
-      ]);
-      if (refusal) return refusal;
-      await this.#turns.stop();
-      return this.#turns.watch(this.#turns.ask(caller, request, questionEntry(request, context)));
+      const turn = repeated ?? (await this.#ask(caller, request));
+      return 'number' in turn ? this.#turns.watch(turn) : turn;
     });
+  }
+
+  /** Answers one question for the owner, as it would a new visitor, and leaves nothing behind. */
+  async rehearse(request: MessageRequest): Promise<{ answer?: Message; turn: PastTurn } | Refusal> {
+    const turn = await this.#inOrder(() =>
+      this.#ask({ conversationId: this.#id, visitor: 'owner' }, request, true),
+    );
+    if (!('number' in turn)) return turn;
+    await this.#turns.ended();
+    const answer = this.#turns.messages().at(-1);
+    await this.#inOrder(() => this.#erase());
+    return { answer, turn };
   }
 
   retry(caller: Caller, { id }: RetryRequest = {}): Promise<EventStream | Refusal> {
@@ -87,13 +89,14 @@ export abstract class Conversation extends DurableObject<Env> {
 
       const history = this.#store.history();
       const replaced = new Set(replacedEntries(history, turn.number));
-      const refusal = await this.#admit(
-        caller,
-        history.filter((entry) => !replaced.has(entry)),
-      );
+      const kept = history.filter((entry) => !replaced.has(entry));
+      const [refusal, notes] = await Promise.all([
+        this.#admit(caller, kept),
+        notesFor(this.setup(), this.#store),
+      ]);
       if (refusal) return refusal;
       await this.#turns.stop();
-      return this.#turns.watch(this.#turns.retry(caller, this.#store.lastTurn ?? turn));
+      return this.#turns.watch(this.#turns.retry(caller, this.#store.lastTurn ?? turn, notes));
     });
   }
 
@@ -168,8 +171,27 @@ export abstract class Conversation extends DurableObject<Env> {
     });
   }
 
+  /** For the owner's review: what the visitor saw, in the turns that have ended. */
+  exchanges(): Promise<Exchange[]> {
+    return this.#inOrder(() => exchangesIn(this.#store));
+  }
+
   override alarm(): Promise<void> {
     return this.#inOrder(() => this.#turns.setAlarm());
+  }
+
+  async #ask(caller: Caller, sent: MessageRequest, isRehearsal?: true): Promise<TurnRecord | Refusal> {
+    if (this.#store.lastTurn?.status === 'running') return BUSY;
+    const request = { ...sent, page: trimmedPage(sent.page) };
+    // Side by side, since each is a trip to another object.
+    const [refusal, { context, notes }] = await Promise.all([
+      this.#admit(caller, this.#store.history(), [questionEntry(request).json]),
+      contextFor(this.setup(), this.#store, caller, request),
+    ]);
+    if (refusal) return refusal;
+    await this.#turns.stop();
+    const asked = { questionId: request.id, page: request.page, notes, isRehearsal };
+    return this.#turns.ask(caller, asked, questionEntry(request, context));
   }
 
   async #handOff(caller: Caller, request: HandoffRequest): Promise<void> {
@@ -183,6 +205,7 @@ export abstract class Conversation extends DurableObject<Env> {
 
   /** A hand-off is listed even while /admin is off: turning it on is how an owner finds one that was not delivered. */
   #list(): void {
+    if (this.#store.lastTurn?.isRehearsal) return;
     if (this.setup().settings.ADMIN_TOKEN || this.#store.handoffs.length > 0) {
       this.ctx.waitUntil(this.#listing.put(summaryOf(this.#id, this.#store)));
     }

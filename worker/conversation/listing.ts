@@ -15,6 +15,8 @@ export type Mark = (typeof MARKS)[number];
 
 /** A thumbs-down, with the start of the answer that got it. */
 export interface Complaint {
+  turn?: number;
+  question?: string;
   answer?: string;
   comment?: string;
 }
@@ -66,14 +68,17 @@ export function summaryOf(id: string, store: Store): Summary {
     visibleMessages(store),
     ({ role }) => role,
   );
-  const feedback = turns.flatMap(({ earlierFeedback = [], feedback }, place) =>
-    feedback
-      ? [...earlierFeedback, { ...feedback, answer: quoteOf(answers[place]?.text ?? '') }]
-      : earlierFeedback,
-  );
-  const complaints = feedback.flatMap(({ rating, answer, comment }) =>
-    rating === 'down' ? { answer, comment } : [],
-  );
+  const feedback = turns.flatMap(({ number, earlierFeedback = [], feedback }, place) => {
+    const current = feedback ? [{ ...feedback, answer: quoteOf(answers[place]?.text ?? '') }] : [];
+    const asked = { turn: number, question: quoteOf(questions[place]?.text ?? '') };
+    return [...earlierFeedback, ...current].map(({ rating, answer, comment }) => ({
+      ...asked,
+      rating,
+      answer,
+      comment,
+    }));
+  });
+  const complaints = feedback.flatMap(({ rating, ...complaint }) => (rating === 'down' ? complaint : []));
 
   const marks = new Set<Mark>(entries.flatMap(({ notes }) => notes.flags ?? []));
   if (complaints.length > 0) marks.add('thumbs_down');
@@ -87,7 +92,9 @@ export function summaryOf(id: string, store: Store): Summary {
     ...handoffs.map(({ question }) => question),
     ...[...questions, ...answers].map(({ text }) => text),
   ];
-  const title = questions[0]?.text ?? handoffs[0]?.question ?? '';
+  // A list of searches that found nothing should show the question that led to one.
+  const missed = entries.find(({ notes }) => notes.flags?.includes('nothing_found'))?.turn ?? 1;
+  const title = questions[missed - 1]?.text ?? handoffs[0]?.question ?? '';
   return {
     id,
     title: title.slice(0, MAX_TITLE_CHARACTERS).toWellFormed(),

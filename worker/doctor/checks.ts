@@ -5,6 +5,7 @@ import { FAILURE_ADVICE, inWords } from '../kimi/failure-words.ts';
 import { callsOf, type ToolDefinition, textOf } from '../kimi/messages.ts';
 import { type Prompt, requestBody } from '../kimi/request.ts';
 import { failureOf } from '../kimi/stream.ts';
+import { judgementsIn, reviewPrompt } from '../knowledge/review.ts';
 import { MAX_RETRY_WAIT_MS } from '../retry.ts';
 import { checkExtraction } from './files.ts';
 import type { Finding } from './finding.ts';
@@ -102,6 +103,12 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
   );
 
   yield await checkExtraction(agent.connection);
+  const unanswered = { question: 'Do you sell gift cards?', answer: "I don't know." };
+  const judged: Expectation = [
+    'the verdict not_answered, as JSON',
+    ({ message }) => judgementsIn(message, 1)?.[0]?.verdict === 'not_answered',
+  ];
+  yield* check('a review', reviewPrompt([unanswered], []), judged);
 
   if (agent.tools.size > 0)
     yield* checkSchemas([...agent.tools.values()].map(({ definition }) => definition));

@@ -12,7 +12,9 @@ export interface Prompt {
   /** Each message as JSON text. */
   messages: string[];
   tools: ToolDefinition[];
-  toolChoice: ToolChoice;
+  toolChoice?: ToolChoice;
+  /** Asks for JSON of this shape. It does not go with tools. */
+  replySchema?: { name: string; schema: object };
   cacheKey?: string;
   safetyIdentifier?: string;
 }
@@ -29,6 +31,10 @@ export function requestBody(options: ModelOptions, prompt: Prompt): string {
     safety_identifier: prompt.safetyIdentifier,
     tools: prompt.tools.length > 0 ? prompt.tools : undefined,
     tool_choice: prompt.toolChoice,
+    response_format: prompt.replySchema && {
+      type: 'json_schema',
+      json_schema: { ...prompt.replySchema, strict: true },
+    },
   });
   return `${fields.slice(0, -1)},"messages":[${prompt.messages.join(',')}]}`;
 }

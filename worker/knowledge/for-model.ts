@@ -1,15 +1,29 @@
 // The forms in which the model is sent what is indexed. /admin shows the owner the same.
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { byteLength } from '../bytes.ts';
-import type { Match, Page, Passage } from './page.ts';
+import { type Match, OWNER, type Page, type Passage } from './page.ts';
 
 /** Room for a part's address, title and numbers. */
 const PART_BYTES = MAX_RESULT_BYTES - 1536;
 
 export type SentPassage = ReturnType<typeof passageForModel>;
 
-export function passageForModel({ url, title, heading, date, text, passageCount }: Match) {
-  return { url, title, heading: heading || undefined, date, text, pageHasMore: passageCount > 1 };
+export function passageForModel({ url, title, heading, date, text, passageCount, source }: Match) {
+  return {
+    url,
+    title,
+    heading: heading || undefined,
+    date,
+    ...authorOf(source),
+    text,
+    pageHasMore: passageCount > 1,
+  };
+}
+
+export function authorOf(source: string): { writtenBy?: string } {
+  return source === OWNER
+    ? { writtenBy: "The site's owner, as a note. It overrules the pages. Do not link it." }
+    : {};
 }
 
 /** A page's passages, in runs that each fit one result. */

@@ -46,3 +46,6 @@ export interface Skip {
   /** It may work next time, and any older copy stays. */
   failed: boolean;
 }
+
+/** The `source` of the owner's own notes and files. No crawl or setting touches them. */
+export const OWNER = 'owner';

@@ -5,6 +5,7 @@ import { logError } from '../log.ts';
 import { siteIndex } from '../objects.ts';
 import { passageForModel, type SentPassage } from './for-model.ts';
 import type { Match } from './page.ts';
+import type { Briefing, SiteIndex } from './site-index.ts';
 
 const MAX_PASSAGES = 3;
 const MAX_BYTES = 5000;
@@ -13,23 +14,21 @@ const MIN_SHARE_OF_BEST = 0.5;
 /** A crawl can keep the index busy. The model can still search, so the answer does not wait for longer. */
 const PATIENCE_MS = 1500;
 
-/** Never throws. */
-export async function searchFirst(
-  words: string,
-  pageUrl: string | undefined,
-  history: History,
-): Promise<SentPassage[]> {
+/** Undefined if the index could not be asked. It never throws. */
+export async function askIndex(search: Parameters<SiteIndex['brief']>[0]): Promise<Briefing | undefined> {
   const patience = new AbortController();
   try {
     const late = scheduler.wait(PATIENCE_MS, patience).catch(() => {});
-    const { matches = [] } = (await Promise.race([siteIndex().search(words, pageUrl), late])) ?? {};
-    return bestOf(matches).filter(({ text }) => !holds(history, text));
+    return (await Promise.race([siteIndex().brief(search), late])) ?? undefined;
   } catch (error) {
     logError('search_first_failed', error);
-    return [];
   } finally {
     patience.abort();
   }
+}
+
+export function passagesToSend(matches: Match[], history: History): SentPassage[] {
+  return bestOf(matches).filter(({ text }) => !holds(history, text));
 }
 
 function bestOf(matches: Match[]): SentPassage[] {

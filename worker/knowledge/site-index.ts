@@ -1,12 +1,19 @@
 import { DurableObject } from 'cloudflare:workers';
 import { type Env, readSettings } from '../config/settings.ts';
 import { whileUnchanged } from '../config/while-unchanged.ts';
+import type { Refusal } from '../refusal.ts';
 import { schemaVersion } from '../storage/migrate.ts';
 import { HOUR_MS } from '../time.ts';
+import { type Note, Notebook, type NoteDraft, type NoteHeading, type NotesTold } from './notes/notebook.ts';
 import type { ListedPage, Match, Page, Skip } from './page.ts';
 import { Schedule } from './schedule.ts';
 import { PageStore } from './search/store.ts';
 import { covers, crawling, type SiteRecord, type SourceStatus, summarise } from './sources.ts';
+
+export interface Briefing {
+  notes?: NotesTold;
+  matches: Match[];
+}
 
 /** All sources as one: it is crawling while any is, and has the problems of each. */
 export interface SiteStatus extends Omit<SourceStatus, 'url' | 'nextAt'> {
@@ -25,6 +32,7 @@ const configOf = whileUnchanged((env) => {
 /** The one index of the owner's sites. It crawls in batches, one for each alarm. */
 export class SiteIndex extends DurableObject<Env> {
   readonly #schedule = new Schedule(this.ctx.storage);
+  readonly #notebook = new Notebook(this.ctx.storage);
   #inBatch = false;
 
   async ensureStarted(): Promise<void> {
@@ -72,6 +80,29 @@ export class SiteIndex extends DurableObject<Env> {
       const page = store?.read(url);
       if (page) return served(record, [page])[0];
     }
+  }
+
+  /** What a turn needs before its first request, in one trip. `search` is given if it may search first. */
+  async brief(search?: { words: string; pageUrl?: string; onlyWithNotes: boolean }): Promise<Briefing> {
+    const notes = this.#notebook.told();
+    const searches = search && (notes || !search.onlyWithNotes);
+    return { notes, matches: searches ? (await this.search(search.words, search.pageUrl)).matches : [] };
+  }
+
+  listNotes(): NoteHeading[] {
+    return this.#notebook.list();
+  }
+
+  getNote(id: string): Note | undefined {
+    return this.#notebook.get(id);
+  }
+
+  saveNotes(drafts: NoteDraft[]): Promise<Refusal | undefined> {
+    return this.#notebook.save(drafts);
+  }
+
+  removeNote(id: string): void {
+    this.#notebook.remove(id);
   }
 
   /** For /admin: every page, and what the latest crawls left out. */

@@ -1,10 +1,7 @@
 // The index's record of the entries of SITE_URL, and how it follows a change of the settings.
 import type { Settings } from '../config/settings.ts';
 import { isExcluded, isSameSite } from './crawl/scope.ts';
-import type { ListedPage } from './page.ts';
-
-/** The source of the pages that the owner wrote. No crawl or setting touches them. */
-export const OWNER_SOURCE = 'owner';
+import { type ListedPage, OWNER } from './page.ts';
 
 export interface SourceStatus {
   /** The entry of SITE_URL. */
@@ -77,7 +74,7 @@ export function undisturbed({ sources, exclude }: SiteRecord, settings: Settings
 }
 
 export function covers({ sources, exclude }: SiteRecord, page: Pick<ListedPage, 'url' | 'source'>): boolean {
-  if (page.source === OWNER_SOURCE) return true;
+  if (page.source === OWNER) return true;
   return sources.some(({ url }) => url === page.source) && !isExcluded(page.url.replace(/#.*/, ''), exclude);
 }
 

@@ -5,6 +5,10 @@ import { MICRO_USD } from './cost.ts';
 
 export const MAX_QUEUE_LENGTH = 200;
 
+/** The owner's review pays as this visitor. It has a share of its own, and waits behind everyone. */
+export const REVIEWER = 'review';
+const REVIEWS_SHARE = 1 / 20;
+
 export type Decision = 'granted' | 'withdrawn' | 'queue_full' | 'site_budget' | 'visitor_budget';
 
 interface Waiter {
@@ -21,7 +25,9 @@ export function exhaustedBudget(
 ) {
   if (books.spentToday() + cost > settings.DAILY_BUDGET_USD * MICRO_USD) return 'site_budget';
   const { spent } = books.visitorToday(visitor);
-  if (spent + cost > settings.VISITOR_DAILY_BUDGET_USD * MICRO_USD) return 'visitor_budget';
+  const allowed =
+    visitor === REVIEWER ? settings.DAILY_BUDGET_USD * REVIEWS_SHARE : settings.VISITOR_DAILY_BUDGET_USD;
+  if (spent + cost > allowed * MICRO_USD) return 'visitor_budget';
 }
 
 /**
@@ -48,8 +54,7 @@ export class Queue {
     if (this.isFull && !urgent) return 'queue_full';
     const { promise, resolve } = Promise.withResolvers<Decision>();
     const waiter = { claim, urgent, decide: resolve };
-    const place = urgent ? this.#waiters.findLastIndex((other) => other.urgent) + 1 : this.#waiters.length;
-    this.#waiters.splice(place, 0, waiter);
+    this.#waiters = [...this.#waiters, waiter].sort((a, b) => rankOf(a) - rankOf(b));
     this.advance();
     if (this.#waiters.includes(waiter)) onWait();
     return promise;
@@ -105,4 +110,9 @@ export class Queue {
 
 function totalCost(claims: Claim[]): number {
   return claims.reduce((sum, { cost }) => sum + cost, 0);
+}
+
+function rankOf({ claim, urgent }: Waiter): number {
+  if (claim.visitor === REVIEWER) return 2;
+  return urgent ? 0 : 1;
 }

@@ -15,6 +15,7 @@ const VALID_NAME = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}$/;
 interface Sources {
   settings: Settings;
   env: Env;
+  hasNotes: boolean;
   ownersTools: Tool[];
   report: Report;
 }
@@ -58,7 +59,7 @@ function faultIn(setting: string, tool: string, thrown: unknown): Problem {
   return errorIn(setting, `has a fault in tool "${tool}". ${problemIn(thrown)}`, fix);
 }
 
-function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] {
+function declaredTools({ settings, env, hasNotes, ownersTools, report }: Sources): Tool[] {
   const tools = [...ownersTools];
   for (const setting of settings.HTTP_TOOLS) {
     try {
@@ -67,10 +68,10 @@ function declaredTools({ settings, env, ownersTools, report }: Sources): Tool[] 
       report(faultIn('HTTP_TOOLS', setting.name, error));
     }
   }
-  if (settings.SITE_URL) {
-    const reader = readPage([settings.SITE_URL].flat());
-    // An owner may have had a tool of this name before it was built in.
-    tools.push(searchSite, ...(tools.some(({ name }) => name === reader.name) ? [] : [reader]));
+  if (settings.SITE_URL || hasNotes) {
+    const reader = readPage(settings.SITE_URL ?? []);
+    // An owner may have had a tool of such a name before it was built in, or before their first note.
+    tools.push(...[searchSite, reader].filter((builtIn) => !tools.some(({ name }) => name === builtIn.name)));
   }
   if (settings.HANDOFF_WEBHOOK_URL) tools.push(contactOwner);
   return tools;
@@ -85,6 +86,8 @@ function selectTools(declared: Tool[], { settings, report }: Sources): Tool[] {
   const names = available.map(({ name }) => name);
   // search_tools comes with the deferred tools, whether or not it is named.
   const known = new Set([...names.map((name) => name.toLowerCase()), 'search_tools']);
+  // These come with the first note.
+  if (settings.ADMIN_TOKEN) known.add('search_site').add('read_page');
   for (const name of wanted.difference(known)) {
     report(
       errorIn(

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { defineTool, type Tool } from '../agent/tool.ts';
-import { partsOf, textOf } from '../knowledge/for-model.ts';
+import { authorOf, partsOf, textOf } from '../knowledge/for-model.ts';
 import { siteIndex } from '../objects.ts';
 
 /** `sites` are the entries of SITE_URL. It reads only from storage, so no address can make it fetch. */
@@ -33,7 +33,14 @@ export function readPage(sites: string[]): Tool {
       const source = { url: page.url, title: page.title || page.url };
       context.offer([source]);
       context.cite([source]);
-      return { ...source, date: page.date, part: number, parts: parts.length, text: textOf(passages) };
+      return {
+        ...source,
+        date: page.date,
+        ...authorOf(page.source),
+        part: number,
+        parts: parts.length,
+        text: textOf(passages),
+      };
     },
   });
 }

@@ -35,6 +35,10 @@ const CODES: Partial<Record<ErrorCode, Advice>> = {
   rate_limited: CAUSES.queue_full,
 };
 
+export function causeInWords(cause: Cause): string {
+  return inWords(CAUSES[cause]);
+}
+
 export function whyItFailed({ cause, error }: PastTurn): string | undefined {
   return error && inWords(cause ? CAUSES[cause] : (CODES[error.code] ?? CAUSES.crash));
 }

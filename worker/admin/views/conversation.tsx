@@ -7,6 +7,7 @@ import { moment } from '../../time.ts';
 import { whyItFailed } from './cause-words.ts';
 import { counted, dollars, MARK_NAMES } from './format.ts';
 import { Action, Page } from './layout.tsx';
+import { WriteTheAnswer } from './notes.tsx';
 import { Rounds } from './rounds.tsx';
 
 const OUTCOMES: Record<ActionOutcome, string> = {
@@ -50,7 +51,7 @@ export function ConversationPage({
         <HandoffCard {...handoff} />
       ))}
       {turns.map((turn) => (
-        <Turn turn={turn} entries={entriesByTurn.get(turn.number) ?? []} />
+        <Turn id={id} turn={turn} entries={entriesByTurn.get(turn.number) ?? []} />
       ))}
     </Page>
   );
@@ -79,7 +80,15 @@ function HandoffCard({ id, email, question, sentAt, deliveredAt }: Handoff) {
   );
 }
 
-function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries: StoredEntry[] }) {
+function Turn({
+  id,
+  turn,
+  entries: [question, ...rest],
+}: {
+  id: string;
+  turn: PastTurn;
+  entries: StoredEntry[];
+}) {
   const { number, askedAt, status, handedOff, feedback, earlierFeedback = [] } = turn;
   const failure = whyItFailed(turn);
   const lastReplaced = rest.findLast(({ aside }) => aside === 'replaced')?.seq;
@@ -89,7 +98,7 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
       .map((earlier) => <Rating {...earlier} />);
 
   return (
-    <section class="card">
+    <section class="card" id={`turn-${number}`}>
       <div class="spread">
         <h2>Turn {number}</h2>
         <span class="muted">{moment(askedAt)}</span>
@@ -116,6 +125,9 @@ function Turn({ turn, entries: [question, ...rest] }: { turn: PastTurn; entries:
         {handedOff && <span class="tag">{MARK_NAMES.handed_off}</span>}
       </p>
       {feedback && <Rating {...feedback} />}
+      <div class="tags">
+        <WriteTheAnswer conversationId={id} turn={number} />
+      </div>
     </section>
   );
 }

@@ -1,7 +1,13 @@
 import { raw } from 'hono/html';
 import type { PropsWithChildren } from 'hono/jsx';
 
-const SECTIONS = { Overview: '/admin', Conversations: '/admin/conversations', Site: '/admin/site' };
+const SECTIONS = {
+  Overview: '/admin',
+  Conversations: '/admin/conversations',
+  Unanswered: '/admin/gaps',
+  Notes: '/admin/notes',
+  Site: '/admin/site',
+};
 
 interface PageProps {
   title: string;
@@ -51,9 +57,27 @@ function Menu({ section }: { section: string }) {
   );
 }
 
-export function Action({ path, label, kind }: { path: string; label: string; kind?: 'primary' | 'danger' }) {
+interface ActionProps {
+  path: string;
+  label: string;
+  kind?: 'primary' | 'danger';
+  fields?: Record<string, string>;
+}
+
+export function Hidden({ fields }: { fields: Record<string, string | number | undefined> }) {
+  return (
+    <>
+      {Object.entries(fields).map(
+        ([name, value]) => value !== undefined && <input type="hidden" name={name} value={value} />,
+      )}
+    </>
+  );
+}
+
+export function Action({ path, label, kind, fields = {} }: ActionProps) {
   return (
     <form method="post" action={path}>
+      <Hidden fields={fields} />
       <button type="submit" class={`button ${kind ?? ''}`}>
         {label}
       </button>

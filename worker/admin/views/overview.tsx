@@ -8,7 +8,7 @@ import type { Listed } from '../list.ts';
 import { Attention } from './attention.tsx';
 import { Chart } from './chart.tsx';
 import { ConversationRows } from './conversations.tsx';
-import { dollars } from './format.ts';
+import { counted, dollars } from './format.ts';
 import { Action, Page } from './layout.tsx';
 import { Crawl } from './site.tsx';
 
@@ -17,13 +17,15 @@ interface OverviewProps {
   started: Map<string, number>;
   report: LedgerReport;
   status: Status;
+  verdicts: { answered: number; unanswered: number };
   recent: Listed[];
   settings: Settings;
 }
 
-export function OverviewPage({ days, started, report, status, recent, settings }: OverviewProps) {
+export function OverviewPage({ days, started, report, status, verdicts, recent, settings }: OverviewProps) {
   const { paused, lastFailure } = report;
   const { serving, lacksSite, crawl } = status;
+  const judged = verdicts.answered + verdicts.unanswered;
   const isOpen = serving && !lacksSite;
   const totals = days.map((day) => report.days.find((known) => known.day === day));
   const budget = settings.DAILY_BUDGET_USD * MICRO_USD;
@@ -74,6 +76,22 @@ export function OverviewPage({ days, started, report, status, recent, settings }
         />
       </div>
       <div class="grid">
+        <section class="card chart">
+          <div class="spread">
+            <h2>Questions answered</h2>
+            <a href="/admin/gaps">See the rest</a>
+          </div>
+          {judged > 0 ? (
+            <p>
+              <b>{Math.round((verdicts.answered / judged) * 100)}%</b>{' '}
+              <span class="muted">
+                of {counted(judged, 'question')} in {days.length} days, by the model's own judgement
+              </span>
+            </p>
+          ) : (
+            <p>No question has been reviewed yet.</p>
+          )}
+        </section>
         <section class="card">
           <h2>Last provider error</h2>
           <p>{lastFailure ? inWords(FAILURE_ADVICE[lastFailure.failure]) : 'None so far.'}</p>

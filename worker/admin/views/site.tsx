@@ -1,5 +1,5 @@
 import { partsOf, textOf } from '../../knowledge/for-model.ts';
-import type { Page as Indexed, ListedPage, Match, Skip } from '../../knowledge/page.ts';
+import { type Page as Indexed, type ListedPage, type Match, OWNER, type Skip } from '../../knowledge/page.ts';
 import type { SiteStatus } from '../../knowledge/site-index.ts';
 import { moment } from '../../time.ts';
 import { counted } from './format.ts';
@@ -25,7 +25,10 @@ interface SiteProps {
 export function SitePage({ isOn, status, pages, skips, query, matches, filter, from }: SiteProps) {
   const passes = ({ url, title = '' }: { url: string; title?: string }) =>
     `${title} ${url}`.toLowerCase().includes(filter.trim().toLowerCase());
-  const [listed, leftOut] = [pages.filter(passes), skips.filter(passes)];
+  const [listed, leftOut] = [
+    pages.filter((page) => page.source !== OWNER && passes(page)),
+    skips.filter(passes),
+  ];
   const linkFrom = (place: number) => `${SITE}?${new URLSearchParams({ filter, from: String(place) })}`;
 
   return (

@@ -1,17 +1,34 @@
 import type { MessageRequest } from '../../../shared/protocol.ts';
-import type { History } from '../../agent/history.ts';
-import { searchFirst } from '../../knowledge/search-first.ts';
+import { askIndex, passagesToSend } from '../../knowledge/search-first.ts';
 import type { Setup } from '../../setup.ts';
+import type { Store } from '../store.ts';
 import type { QuestionContext } from './question.ts';
-import type { Caller } from './record.ts';
+import type { Caller, TurnRecord } from './record.ts';
 
-/** What the model is told beside the visitor's words. */
+/** What the model is told beside the visitor's words, and what the turn has to know of the owner's notes. */
 export async function contextFor(
   setup: Setup,
+  store: Store,
   { user }: Caller,
   { text, page }: MessageRequest,
-  history: History,
-): Promise<QuestionContext> {
-  const passages = setup.searchesFirst ? await searchFirst(text, page?.url, history) : [];
-  return { signedIn: user && true, sitePassages: passages.length > 0 ? passages : undefined };
+): Promise<{ context: QuestionContext; notes: TurnRecord['notes'] }> {
+  // Notes are written in /admin, so without it there are none to ask about.
+  const mayHaveNotes = Boolean(setup.settings.ADMIN_TOKEN);
+  const searches = setup.searchesFirst || (mayHaveNotes && setup.withNotes().searchesFirst);
+  const search = searches
+    ? { words: text, pageUrl: page?.url, onlyWithNotes: !setup.searchesFirst }
+    : undefined;
+  const briefing = search || mayHaveNotes ? await askIndex(search) : { matches: [] };
+
+  const passages = passagesToSend(briefing?.matches ?? [], store.history());
+  return {
+    context: { signedIn: user && true, sitePassages: passages.length > 0 ? passages : undefined },
+    notes: briefing ? briefing.notes : store.lastTurn?.notes,
+  };
+}
+
+/** For Retry, whose question has its passages already. */
+export async function notesFor({ settings }: Setup, store: Store): Promise<TurnRecord['notes']> {
+  const briefing = settings.ADMIN_TOKEN ? await askIndex(undefined) : undefined;
+  return briefing ? briefing.notes : store.lastTurn?.notes;
 }

@@ -1,4 +1,4 @@
-import type { HandoffRequest, Message, MessageRequest } from '../../../shared/protocol.ts';
+import type { HandoffRequest, Message } from '../../../shared/protocol.ts';
 import { errorFor } from '../../agent/cause.ts';
 import type { NewEntry } from '../../agent/history.ts';
 import { MAX_TURN_MS } from '../../agent/limits.ts';
@@ -48,17 +48,21 @@ export class Lifecycle {
     this.#store = parts.store;
   }
 
-  ask(caller: Caller, { id, page }: MessageRequest, question: NewEntry): TurnRecord {
+  ask(
+    caller: Caller,
+    asked: Pick<TurnRecord, 'questionId' | 'page' | 'notes' | 'isRehearsal'>,
+    question: NewEntry,
+  ): TurnRecord {
     const number = this.#store.turns.length + 1;
-    const turn = this.#begin(caller, { number, questionId: id, page, askedAt: Date.now() });
+    const turn = this.#begin(caller, { ...asked, number, askedAt: Date.now() });
     this.#store.append(number, [question]);
     this.#run(turn);
     return turn;
   }
 
-  retry(caller: Caller, earlier: TurnRecord): TurnRecord {
+  retry(caller: Caller, earlier: TurnRecord, notes: TurnRecord['notes']): TurnRecord {
     const { kept, fallback } = beginReplacing(this.#store, earlier);
-    const turn = this.#begin(caller, kept, fallback);
+    const turn = this.#begin(caller, { ...kept, notes }, fallback);
     this.#run(turn);
     return turn;
   }
@@ -81,6 +85,11 @@ export class Lifecycle {
   declineAndStop(turn: TurnRecord, confirmationId: string): void {
     turn.confirmed = [...(turn.confirmed ?? []), confirmationId];
     this.#end(turn, { status: 'stopped' }, NOT_RUN.declined);
+  }
+
+  /** Resolves once no turn is running. */
+  async ended(): Promise<void> {
+    await this.#running?.ended;
   }
 
   /** Ends a running or waiting turn, and resolves once that is stored. */

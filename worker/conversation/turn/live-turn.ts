@@ -11,6 +11,7 @@ import type { Setup } from '../../setup.ts';
 import { startWatchdog, type Watchdog } from '../../watchdog.ts';
 import type { Store } from '../store.ts';
 import { ROUND_SEPARATOR, visibleAnswer, visibleMessages } from '../view.ts';
+import { agentFor } from './agent-for.ts';
 import { type EventStream, Feed } from './feed.ts';
 import type { Caller, TurnRecord, Work } from './record.ts';
 
@@ -69,8 +70,9 @@ export class LiveTurn implements Turn {
 
   /** Never throws. */
   async run(): Promise<TurnResult> {
-    const { agent, problems } = this.#parts.setup;
-    if (problems.length > 0) return { status: 'failed', cause: 'wrong_settings' };
+    const { setup } = this.#parts;
+    const agent = agentFor(setup, this.#record);
+    if (setup.problems.length > 0) return { status: 'failed', cause: 'wrong_settings' };
     const outOfTime = new Error('The turn ran out of time.');
     const timer = setTimeout(() => this.#controller.abort(outOfTime), this.#work.deadline - Date.now());
     const patienceMs = Math.min(DELAYED_AFTER_MS, agent.connection.idleTimeoutMs / 2);

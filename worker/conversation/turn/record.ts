@@ -3,6 +3,7 @@ import type { Confirmation, MessageStatus, Page, Rating, Source } from '../../..
 import type { Cause } from '../../agent/cause.ts';
 import type { User } from '../../agent/tool.ts';
 import type { Progress } from '../../agent/turn.ts';
+import type { NotesTold } from '../../knowledge/notes/notebook.ts';
 
 /** Who is asking. */
 export interface Caller {
@@ -19,6 +20,10 @@ export interface TurnRecord {
   answerId: string;
   askedAt: number;
   page?: Page;
+  /** The owner's notes as they stood when it was asked. */
+  notes?: NotesTold;
+  /** The owner is trying a question. It runs no action, and is not listed. */
+  isRehearsal?: boolean;
   /** The conversation is erased at its last turn's deadline. */
   expiresAt: number;
   /** The signed-in visitor to whom the conversation belongs from this turn on. */

@@ -1,0 +1,69 @@
+import { openAccount } from '../demo/stand-in/client.ts';
+import { expect, expectAccessible, PHONE, test, widgetOn } from './support/fixtures.ts';
+import { startWorker } from './support/runtime.ts';
+
+test('an unanswered question becomes a note and a right answer, which outlive a new SITE_URL', async ({
+  browser,
+  page,
+  standIn,
+  serve,
+  widget,
+}, info) => {
+  const { baseUrl, apiKey } = await openAccount(standIn.url, { rules: true });
+  const { site } = await serve({ body: '<p>We roast coffee, and refund your card within a week.</p>' });
+  const vars = {
+    MOONSHOT_BASE_URL: baseUrl,
+    MOONSHOT_API_KEY: apiKey,
+    ADMIN_TOKEN: 'owner',
+    SEARCH_FIRST: 'on',
+  };
+  const storage = { resourcePersistencePath: info.outputPath('storage') };
+  let worker = await startWorker({ ...vars, SITE_URL: site.url }, storage);
+  const admin = await (await browser.newContext(PHONE)).newPage();
+  const press = (name) =>
+    admin
+      .getByRole('link', { name, exact: true })
+      .or(admin.getByRole('button', { name, exact: true }))
+      .click();
+  async function look(name) {
+    await expectAccessible(admin, 'body');
+    expect(await admin.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
+    await admin.screenshot({ path: info.outputPath(`${name}.png`), fullPage: true });
+  }
+
+  try {
+    await page.goto(worker.url);
+    await widget.ask('Hello');
+    await widget.ask('Do you offer gift cards?');
+    await expect(widget.answer).toContainText("I don't know");
+
+    await admin.goto(`${worker.url}/admin/gaps`);
+    await admin.getByLabel('Admin token').fill('owner');
+    await press('Sign in');
+    await press('Review now');
+    await expect(admin.getByRole('link', { name: 'Do you offer gift cards?' })).toBeVisible();
+    await look('gaps');
+    await press('Write the answer');
+    await admin.getByLabel('Text').fill('Yes: gift cards cost $25 or $50.');
+    await look('note');
+    await press('Save');
+    await press('Ask again');
+    await expect(admin.locator('main')).toContainText(/Before.*I don't know.*Now.*\$25 or \$50/s);
+    await look('asked-again');
+    await press('Done');
+    await expect(admin.getByText('No open topics.')).toBeVisible();
+    for (const section of ['Notes', 'Site']) {
+      await press(section);
+      await look(section.toLowerCase());
+    }
+
+    await worker.runtime.dispose();
+    worker = await startWorker({ ...vars, SITE_URL: `${site.url}/other/` }, storage);
+    const later = await (await browser.newContext()).newPage();
+    await later.goto(worker.url);
+    await widgetOn(later).ask('Have you got gift cards?');
+    await expect(widgetOn(later).answer).toHaveText('Yes: gift cards cost $25 or $50.');
+  } finally {
+    await worker.runtime.dispose();
+  }
+});

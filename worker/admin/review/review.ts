@@ -1,0 +1,81 @@
+// Has the model judge the turns that are new, a batch at a time. A batch that fails is left for the next review.
+import type { Cause } from '../../agent/cause.ts';
+import type { ReviewItem } from '../../knowledge/review.ts';
+import { conversation } from '../../objects.ts';
+import type { Setup } from '../../setup.ts';
+import { MINUTE_MS } from '../../time.ts';
+import type { Gaps, Reviewed } from './gaps.ts';
+import { judge } from './judge.ts';
+
+const BATCH_TURNS = 20;
+const MAX_EARLIER_TOPICS = 60;
+
+/** Within the Free plan's 50 fetches and 1,000 calls to objects, and an alarm's 15 minutes. */
+const LIMITS = { requests: 40, conversations: 400, ms: 10 * MINUTE_MS };
+
+/** A smaller batch may fit what is left of the budget, or leave out the turn that spoils it. */
+const HELPED_BY_HALVING: Cause[] = ['visitor_budget', 'filtered', 'unusable'];
+
+export interface ReviewReport {
+  at: number;
+  judged: number;
+  /** Why it ended early. */
+  cause?: Cause;
+  /** It reached its own limits, and more turns wait. */
+  isUnfinished?: boolean;
+}
+
+type Pending = Reviewed & ReviewItem & { isJudged: boolean };
+
+export async function runReview(setup: Setup, gaps: Gaps): Promise<ReviewReport> {
+  const report: ReviewReport = { at: Date.now(), judged: 0 };
+  if (setup.problems.length > 0) return { ...report, cause: 'wrong_settings' };
+  const conversations = gaps.unreviewed(LIMITS.conversations);
+  const isCapped = conversations.length === LIMITS.conversations;
+  const topics = new Set(
+    gaps
+      .allTopics()
+      .slice(0, MAX_EARLIER_TOPICS)
+      .map(({ name }) => name),
+  );
+  const pending: Pending[] = [];
+  let size = BATCH_TURNS;
+
+  for (let requests = 0; requests < LIMITS.requests && Date.now() < report.at + LIMITS.ms; requests++) {
+    while (pending.length < size) {
+      const next = conversations.shift();
+      if (!next) break;
+      pending.push(...(await turnsOf(next)));
+    }
+    if (pending.length === 0) return { ...report, isUnfinished: isCapped };
+
+    const batch = pending.slice(0, size);
+    const items = batch.filter(({ isJudged }) => isJudged);
+    const judgements = items.length > 0 ? await judge(setup, items, [...topics]) : [];
+    if (typeof judgements !== 'string') {
+      for (const [place, judgement] of judgements.entries()) Object.assign(items[place] ?? {}, judgement);
+      for (const { verdict, topic } of judgements) if (verdict === 'not_answered') topics.add(topic);
+      report.judged += judgements.length;
+    } else if (batch.length > 1 && HELPED_BY_HALVING.includes(judgements)) {
+      size = Math.ceil(batch.length / 2);
+      continue;
+    } else if (judgements !== 'filtered') {
+      return { ...report, cause: judgements };
+    }
+    // A turn that the filter refuses by itself can never be judged, and must not hold up the rest.
+    gaps.record(pending.splice(0, size));
+    size = Math.min(BATCH_TURNS, size * 2);
+  }
+  return { ...report, isUnfinished: true };
+}
+
+async function turnsOf({ id, reviewed }: { id: string; reviewed: number }): Promise<Pending[]> {
+  const exchanges = await conversation(id).exchanges();
+  return exchanges
+    .map(({ turn, askedAt, question, answer, status }, place) => {
+      const previous = exchanges[place - 1]?.question;
+      // A turn that failed or was stopped says nothing about what the assistant knows.
+      return { conversationId: id, turn, askedAt, previous, question, answer, isJudged: status === 'done' };
+    })
+    .filter(({ turn }) => turn > reviewed);
+}

@@ -1,0 +1,30 @@
+import { withPinnedNotes } from '../../agent/system-prompt.ts';
+import type { Toolbox } from '../../agent/tool.ts';
+import type { Agent } from '../../agent/turn.ts';
+import type { Setup } from '../../setup.ts';
+import type { TurnRecord } from './record.ts';
+
+const REHEARSED = 'Not run: this conversation is a test. Tell the visitor what you would have done.';
+
+/** The owner's assistant, as this turn has it. */
+export function agentFor(setup: Setup, { notes, isRehearsal }: TurnRecord): Agent {
+  const { agent } = notes ? setup.withNotes() : setup;
+  return {
+    ...agent,
+    systemPrompt: withPinnedNotes(agent.systemPrompt, notes?.pinned),
+    tools: isRehearsal ? withoutActions(agent.tools) : agent.tools,
+  };
+}
+
+/** The model sees the same tools, so that it answers as it would a visitor. */
+function withoutActions(tools: Toolbox): Toolbox {
+  return new Map(
+    Array.from(tools, ([name, tool]) => {
+      async function prepare(input: unknown) {
+        const call = await tool.prepare(input);
+        return tool.repeatable && !call.summary ? call : { run: () => REHEARSED };
+      }
+      return [name, { ...tool, repeatable: true, prepare }];
+    }),
+  );
+}
