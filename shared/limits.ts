@@ -3,6 +3,7 @@ export const TEXT_LIMITS = {
   message: 8000,
   comment: 1000,
   email: 254,
+  name: 100,
 } as const;
 
 /** A page's address and title are cut to these lengths, not refused: the visitor did not write them. */

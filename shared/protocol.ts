@@ -43,6 +43,14 @@ export interface Message {
   error?: AnswerError;
   confirmation?: Confirmation;
   rating?: Rating;
+  /** On a person's reply. Its `role` is `assistant`, so that a client which knows no people still shows it. */
+  author?: { name: string };
+  /** On a person's reply, once the visitor has seen it. */
+  seen?: boolean;
+  /** On the last message of a talk with a person, once the assistant has taken over again. */
+  handedBack?: boolean;
+  /** On an answer in which the assistant passed the conversation on, where a person can reply. */
+  askedForPerson?: boolean;
 }
 
 /** What a running turn is doing while it writes no text. `delayed`: the model has gone silent. */
@@ -65,7 +73,8 @@ export interface Page {
 
 /** `GET /api/config` */
 export interface PublicConfig {
-  features: { feedback: boolean; handoff: boolean; identity: boolean };
+  /** `handoff`: somebody hears the contact form. `replies`: they can answer in the chat. */
+  features: { feedback: boolean; handoff: boolean; identity: boolean; replies?: boolean };
   limits: { message: number; comment: number; email: number };
   turnstileSiteKey?: string;
 }
@@ -103,6 +112,15 @@ export interface FeedbackRequest {
 /** `POST /api/handoff`. Sending the same `id` again delivers nothing new. */
 export interface HandoffRequest {
   id?: string;
-  email: string;
+  /** This or `phone` is needed. */
+  email?: string;
+  phone?: string;
+  name?: string;
   question: string;
+  page?: Page;
+}
+
+/** `POST /api/seen`: the visitor has seen this reply of a person's, and those before it. */
+export interface SeenRequest {
+  id: string;
 }

@@ -3,9 +3,10 @@ import { promptSize } from './agent/prompt.ts';
 import { systemPrompt } from './agent/system-prompt.ts';
 import type { Tool, Toolbox } from './agent/tool.ts';
 import type { Agent } from './agent/turn.ts';
-import { errorIn, type Problem, type Report } from './config/problem.ts';
+import { describe, errorIn, type Problem, type Report } from './config/problem.ts';
 import { type Env, readSettings, type Settings, VISITORS_PER_BUDGET } from './config/settings.ts';
 import { MICRO_USD, worstCaseCost } from './ledger/cost.ts';
+import { type Refusal, refuse } from './refusal.ts';
 import { buildToolbox } from './tools/catalog.ts';
 
 /** What sets the cost of a request, the likeliest cause of a high one first. */
@@ -72,6 +73,11 @@ export function readSetup(env: Env, options: ChatOptions, hasNotes = false): Set
       return withNotes;
     },
   };
+}
+
+/** Why nothing may go to the model, if a setting is wrong. */
+export function refusalFor({ problems }: Setup): Refusal | undefined {
+  if (problems.length > 0) return refuse('misconfigured', problems.map(describe).join('\n'));
 }
 
 function checkedPolicy(settings: Settings, tools: Toolbox, report: Report): Policy {

@@ -1,5 +1,6 @@
 import type { Entry, Notes } from '../agent/history.ts';
 import type { Inspection } from '../conversation/conversation.ts';
+import type { Remark } from '../conversation/people/remarks.ts';
 import { historyOf } from '../conversation/store.ts';
 import { allFeedback } from '../conversation/turn/record.ts';
 import { actionsOf } from '../conversation/view.ts';
@@ -22,7 +23,7 @@ export function exportOf(ids: string[]): ReadableStream<Uint8Array> {
 }
 
 /** Messages are spliced in as they are stored, so they stay verbatim. */
-function lineOf(id: string, { turns, entries, handoffs }: Inspection): string {
+function lineOf(id: string, { turns, entries, handoffs, remarks }: Inspection): string {
   const entriesByTurn = Map.groupBy(entries, ({ turn }) => turn);
   const about = JSON.stringify({
     id,
@@ -40,14 +41,29 @@ function lineOf(id: string, { turns, entries, handoffs }: Inspection): string {
         ...spendOf(own),
       };
     }),
-    handoffs: handoffs.map(({ id, email, question, userId, sentAt, deliveredAt }) => {
+    handoffs: handoffs.map(({ id, email, phone, name, question, page, userId, sentAt, deliveredAt }) => {
       const times = { sentAt: new Date(sentAt), deliveredAt: deliveredAt && new Date(deliveredAt) };
-      return { id, email, question, userId, ...times };
+      return { id, email, phone, name, question, page, userId, ...times };
     }),
+    remarks: remarks.map(exportedRemark),
   });
   const list = (chosen: readonly Entry[]) => `[${chosen.map(({ json }) => json)}]`;
   const setAside = entries.filter(({ aside }) => aside);
   return `${about.slice(0, -1)},"messages":${list(historyOf(entries))},"setAside":${list(setAside)}}`;
+}
+
+function exportedRemark(remark: Remark) {
+  const { kind, afterTurn, at } = remark;
+  const reply = remark.kind === 'reply' ? remark : undefined;
+  const text = remark.kind === 'release' ? undefined : remark.text;
+  return {
+    kind,
+    afterTurn,
+    at: new Date(at),
+    text,
+    name: reply?.name,
+    seenAt: reply?.seenAt && new Date(reply.seenAt),
+  };
 }
 
 function spendOf(entries: readonly Entry[]) {

@@ -18,6 +18,9 @@ const MIGRATIONS = [
    ALTER TABLE conversations ADD COLUMN gaps TEXT NOT NULL DEFAULT '[]';
    ALTER TABLE days ADD COLUMN answered INTEGER NOT NULL DEFAULT 0;
    ALTER TABLE days ADD COLUMN unanswered INTEGER NOT NULL DEFAULT 0;`,
+  // The inbox is asked for often, and this index has a row only for those who wait.
+  `ALTER TABLE conversations ADD COLUMN waitingSince INTEGER;
+   CREATE INDEX waiting ON conversations (waitingSince) WHERE waitingSince IS NOT NULL;`,
 ];
 
 /** A word this long is no chance match for a part of an id. */
@@ -30,7 +33,9 @@ export interface ListQuery {
   before?: number;
 }
 
-export type Listed = Omit<Summary, 'text' | 'ids'> & { place: number };
+export type Waiting = Required<Pick<Summary, 'id' | 'title' | 'waitingSince'>>;
+
+export type Listed = Omit<Summary, 'text' | 'ids' | 'waitingSince'> & { place: number };
 
 /** The Directory's tables, and the list in them. `Gaps` has the rest of its SQL. */
 export class ConversationList {
@@ -62,17 +67,18 @@ export class ConversationList {
       ...searched,
       JSON.stringify(complaints),
       title,
+      summary.waitingSince ?? null,
     ];
     const { rowsWritten } = this.#sql.exec(
       `UPDATE conversations SET marks = ?, turns = ?, costMicroUsd = ?, expiresAt = ?, text = ?, ids = ?,
-       complaints = ?, title = ? WHERE id = ?`,
+       complaints = ?, title = ?, waitingSince = ? WHERE id = ?`,
       ...changing,
       id,
     );
     if (rowsWritten > 0) return;
     this.#sql.exec(
-      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, title, id, startedAt)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, title, waitingSince, id, startedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[...changing, id, startedAt],
     );
     this.#sql.exec(
@@ -112,6 +118,13 @@ export class ConversationList {
       marks: row.marks.split(',').filter(Boolean) as Mark[],
       complaints: JSON.parse(row.complaints),
     }));
+  }
+
+  /** Those who have waited longest first. */
+  waiting(): Waiting[] {
+    const query =
+      'SELECT id, title, waitingSince FROM conversations WHERE waitingSince IS NOT NULL AND expiresAt > ? ORDER BY waitingSince';
+    return this.#sql.exec<Waiting>(query, Date.now()).toArray();
   }
 
   /** Counts outlive the conversations. */

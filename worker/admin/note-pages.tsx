@@ -4,12 +4,12 @@ import { bodyLimit } from 'hono/body-limit';
 import { ERROR_STATUS } from '../../shared/errors.ts';
 import type { Exchange } from '../conversation/exchanges.ts';
 import { rejection } from '../http/context.ts';
-import { isRecord } from '../is-record.ts';
 import { MAX_FILE_BYTES, textOfFile } from '../knowledge/notes/documents.ts';
 import { NOTE_LIMITS, type NoteDraft, type NoteOrigin } from '../knowledge/notes/notebook.ts';
 import { streamLines } from '../lines.ts';
 import { conversation, siteIndex } from '../objects.ts';
 import { isRefusal, type Refusal, refuse } from '../refusal.ts';
+import { fieldsOf, sendsJson } from './fields.ts';
 import { NOTE_ID, newId, origin, readDraft } from './note-fields.ts';
 import type { PagesEnv } from './pages.tsx';
 import { ComparisonPage, NotePage, NotesPage } from './views/notes.tsx';
@@ -102,8 +102,7 @@ export const notePages = new Hono<PagesEnv>()
 
 /** A form that is refused comes back with all that was typed. */
 async function save(c: PagesContext, known?: NoteDraft): Promise<Response> {
-  const sent: unknown = sendsJson(c) ? await c.req.json().catch(() => undefined) : await c.req.parseBody();
-  if (!isRecord(sent)) throw rejection(refuse('bad_request', 'The body is not a JSON object.'));
+  const sent = await fieldsOf(c);
   // A script may leave out what stays the same. A form leaves out a box that is not ticked.
   const fields = {
     ...(sendsJson(c) && known),
@@ -129,10 +128,6 @@ async function save(c: PagesContext, known?: NoteDraft): Promise<Response> {
     origin: from,
   };
   return c.html(<NotePage note={typed} topic={topic} isNew={!known} problem={refusal?.error.message} />, 400);
-}
-
-function sendsJson(c: Context): boolean {
-  return c.req.header('Content-Type')?.includes('json') ?? false;
 }
 
 function saved(c: Context, id: string): Response {

@@ -2,13 +2,13 @@
 import { type Context, Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import * as z from 'zod/mini';
-import type { Inspection } from '../conversation/conversation.ts';
 import { MARKS } from '../conversation/listing.ts';
 import { readStatus } from '../http/status.ts';
 import { logError } from '../log.ts';
-import { conversation, ledger } from '../objects.ts';
+import { ledger } from '../objects.ts';
 import type { Setup } from '../setup.ts';
 import { DAY_MS, dayOf } from '../time.ts';
+import { CONVERSATION_PATH, conversationPages } from './conversation-pages.tsx';
 import { exportOf, MAX_EXPORTED } from './export.ts';
 import { gapPages } from './gap-pages.tsx';
 import type { ConversationList, ListQuery } from './list.ts';
@@ -16,7 +16,6 @@ import { notePages } from './note-pages.tsx';
 import type { Gaps } from './review/gaps.ts';
 import type { Reviewer } from './review/reviewer.ts';
 import { sitePages } from './site-pages.tsx';
-import { ConversationPage } from './views/conversation.tsx';
 import { ConversationsPage, linkTo } from './views/conversations.tsx';
 import { MessagePage } from './views/layout.tsx';
 import { OverviewPage } from './views/overview.tsx';
@@ -24,8 +23,6 @@ import { OverviewPage } from './views/overview.tsx';
 const PAGE_SIZE = 25;
 const RECENT = 6;
 const CHART_DAYS = 30;
-
-export const CONVERSATION_PATH = '/conversations/:id{[0-9a-f]{32}}';
 
 const listQuery = z.object({
   search: z.optional(z.string()),
@@ -70,6 +67,7 @@ export const pages = new Hono<PagesEnv>({ strict: false })
     );
   })
   .route('/site', sitePages)
+  .route('/', conversationPages)
   .route('/', gapPages)
   .route('/', notePages)
   .get('/conversations', (c) => c.html(<ConversationsPage {...pageOf(c, PAGE_SIZE)} />))
@@ -81,11 +79,6 @@ export const pages = new Hono<PagesEnv>({ strict: false })
       conversations.map(({ id }) => id),
       'conversations',
     );
-  })
-  .get(CONVERSATION_PATH, async (c) => {
-    const id = c.req.param('id');
-    const stored: Inspection = await conversation(id).inspect();
-    return stored.expiresAt ? c.html(<ConversationPage id={id} {...stored} />) : c.notFound();
   })
   .get(`${CONVERSATION_PATH}/export`, (c) => download(c, [c.req.param('id')], c.req.param('id')))
   .notFound((c) =>

@@ -4,16 +4,21 @@ import { countAddress } from '../http/caller.ts';
 import { type AppEnv, accepted } from '../http/context.ts';
 import { readStatus } from '../http/status.ts';
 import { conversation, directory, ledger, siteIndex } from '../objects.ts';
+import { CONVERSATION_PATH } from './conversation-pages.tsx';
 import { pageHeaders } from './headers.ts';
-import { CONVERSATION_PATH } from './pages.tsx';
 import { ownerOnly, signOut } from './sign-in.tsx';
 import { SetupPage } from './views/setup.tsx';
 
 const TURNSTILE = 'https://challenges.cloudflare.com';
 const WITH_WIDGET = `script-src 'self' ${TURNSTILE}; frame-src ${TURNSTILE}; connect-src 'self'`;
 
+/** These keep themselves up to date, with live.js. */
+const LIVE_PAGE = /^\/admin\/(inbox|conversations\/\w+(\/reply)?)\/?$/;
+
 const admin = new Hono<AppEnv>()
-  .use(pageHeaders())
+  .use((c, next) =>
+    pageHeaders(LIVE_PAGE.test(c.req.path) ? "script-src 'self'; connect-src 'self'" : '')(c, next),
+  )
   .use('/sign-in', limitBody)
   .use(ownerOnly)
   .post('/sign-out', async (c) => {

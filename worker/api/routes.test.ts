@@ -56,8 +56,8 @@ test('config tells the widget what is on, and no secret', async () => {
     HANDOFF_WEBHOOK_URL: 'https://hook.test/secret',
   });
   expect(await (await request('GET', '/api/config')).json()).toEqual({
-    features: { feedback: true, handoff: true, identity: false },
-    limits: { message: 8000, comment: 1000, email: 254 },
+    features: { feedback: true, handoff: true, identity: false, replies: true },
+    limits: { message: 8000, comment: 1000, email: 254, name: 100 },
   });
 });
 

@@ -2,6 +2,7 @@ import { Hono, type MiddlewareHandler } from 'hono';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { PublicConfig } from '../../shared/protocol.ts';
 import { describe, type Problem, putSecret } from '../config/problem.ts';
+import type { Settings } from '../config/settings.ts';
 import type { EventStream } from '../conversation/turn/feed.ts';
 import { limitBody, readBody } from '../http/bodies.ts';
 import { callerOf, countAddress, throttledVisitor } from '../http/caller.ts';
@@ -10,9 +11,18 @@ import { issueToken } from '../http/signing.ts';
 import { readStatus } from '../http/status.ts';
 import { conversation, ledger } from '../objects.ts';
 import { type Refusal, refuse } from '../refusal.ts';
+import { refusalFor } from '../setup.ts';
 import { MINUTE_MS } from '../time.ts';
 import { checkOrigin, corsHeaders } from './origin.ts';
-import { confirmBody, feedbackBody, handoffBody, messageBody, retryBody, sessionBody } from './schemas.ts';
+import {
+  confirmBody,
+  feedbackBody,
+  handoffBody,
+  messageBody,
+  retryBody,
+  seenBody,
+  sessionBody,
+} from './schemas.ts';
 import { checkChallenge } from './turnstile.ts';
 
 const SESSIONS = { perMessage: 2, atLeast: 20 };
@@ -22,12 +32,10 @@ const noStore: MiddlewareHandler = async (c, next) => {
   c.header('Cache-Control', 'no-store, no-transform');
 };
 
-/** For routes that lead to the model. Reading, stopping and erasing work whatever is wrong. */
-const needsSetup: MiddlewareHandler<AppEnv> = (c, next) => {
-  const { problems } = c.var.setup;
-  if (problems.length > 0) throw rejection(refuse('misconfigured', problems.map(describe).join('\n')));
-  return next();
-};
+/** Whether anybody would hear the contact form. */
+async function takesHandoffs({ HANDOFF_WEBHOOK_URL, ADMIN_TOKEN }: Settings): Promise<boolean> {
+  return Boolean(HANDOFF_WEBHOOK_URL || (ADMIN_TOKEN && (await ledger().isInboxOn())));
+}
 
 function eventStream(c: AppContext, result: EventStream | Refusal): Response {
   return c.body(accepted(result), 200, { 'Content-Type': 'text/event-stream; charset=utf-8' });
@@ -48,12 +56,13 @@ export const api = new Hono<AppEnv>()
     );
   })
 
-  .get('/config', (c) => {
+  .get('/config', async (c) => {
     const { settings } = c.var.setup;
     return c.json<PublicConfig>({
       features: {
         feedback: Boolean(settings.ADMIN_TOKEN),
-        handoff: Boolean(settings.HANDOFF_WEBHOOK_URL),
+        handoff: await takesHandoffs(settings),
+        replies: settings.ADMIN_TOKEN ? true : undefined,
         identity: Boolean(settings.IDENTITY_SECRET),
       },
       limits: TEXT_LIMITS,
@@ -61,7 +70,8 @@ export const api = new Hono<AppEnv>()
     });
   })
 
-  .post('/sessions', needsSetup, async (c) => {
+  .post('/sessions', async (c) => {
+    accepted(refusalFor(c.var.setup));
     const { visitor } = await throttledVisitor(c);
     const { turnstileToken } = await readBody(c, sessionBody);
     const limit = Math.max(
@@ -73,7 +83,7 @@ export const api = new Hono<AppEnv>()
     return c.json({ token: await issueToken() }, 201);
   })
 
-  .post('/messages', needsSetup, async (c) => {
+  .post('/messages', async (c) => {
     const caller = await callerOf(c);
     return eventStream(
       c,
@@ -81,7 +91,7 @@ export const api = new Hono<AppEnv>()
     );
   })
 
-  .post('/retry', needsSetup, async (c) => {
+  .post('/retry', async (c) => {
     const caller = await callerOf(c);
     return eventStream(
       c,
@@ -125,10 +135,21 @@ export const api = new Hono<AppEnv>()
     return c.body(null, 204);
   })
 
+  .post('/seen', async (c) => {
+    const caller = await callerOf(c);
+    accepted(await conversation(caller.conversationId).markSeen(caller, (await readBody(c, seenBody)).id));
+    return c.body(null, 204);
+  })
+
   .post('/handoff', async (c) => {
     const caller = await callerOf(c);
-    if (!c.var.setup.settings.HANDOFF_WEBHOOK_URL) {
-      throw rejection(refuse('not_found', `The contact form is off. ${putSecret('HANDOFF_WEBHOOK_URL')}`));
+    if (!(await takesHandoffs(c.var.setup.settings))) {
+      throw rejection(
+        refuse(
+          'not_found',
+          `The contact form is off. Switch the inbox on in /admin, or set a webhook. ${putSecret('HANDOFF_WEBHOOK_URL')}`,
+        ),
+      );
     }
     accepted(await conversation(caller.conversationId).handOff(caller, await readBody(c, handoffBody)));
     return c.body(null, 202);

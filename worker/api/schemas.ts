@@ -13,13 +13,18 @@ const typed = (limit: number) =>
     z.overwrite((text) => text.toWellFormed()),
   );
 
+// A page that cannot be read is no reason to refuse the visitor's words.
+const page = z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined);
+
+/** Seven digits or more, in any script, with whatever people put between them, and perhaps an extension. */
+const PHONE = /^[+＋(（]*(\p{Nd}[\s\p{Pd}./()（）]*){7,20}((ext\.?|x|#)\s*\d+)?$/iu;
+
 export const sessionBody = z.object({ turnstileToken: z.optional(z.string()) });
 
 export const messageBody = z.object({
   id,
   text: typed(TEXT_LIMITS.message).check(z.minLength(1)),
-  // A page that cannot be read is no reason to refuse the visitor's words.
-  page: z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined),
+  page,
 });
 
 export const retryBody = z.object({ id: z.optional(id) });
@@ -32,4 +37,28 @@ export const feedbackBody = z.object({
   comment: z.optional(typed(TEXT_LIMITS.comment)),
 });
 
-export const handoffBody = z.object({ id: z.optional(id), ...contactFields });
+export const seenBody = z.object({ id: z.string() });
+
+/** A form sends a field that was left empty as an empty string. */
+const unlessBlank = <Schema extends z.ZodMiniType>(schema: Schema) =>
+  z.optional(
+    z.pipe(
+      z.transform((value) => (typeof value === 'string' && !value.trim() ? undefined : value)),
+      z.optional(schema),
+    ),
+  );
+
+export const handoffBody = z
+  .object({
+    id: z.optional(id),
+    email: unlessBlank(contactFields.email),
+    phone: unlessBlank(
+      typed(60).check(
+        z.refine((text) => PHONE.test(text.replace(/\p{Cf}/gu, '')), 'This is not a phone number'),
+      ),
+    ),
+    name: unlessBlank(typed(TEXT_LIMITS.name)),
+    question: contactFields.question,
+    page,
+  })
+  .check(z.refine(({ email, phone }) => Boolean(email || phone), 'Give an "email" or a "phone"'));

@@ -7,19 +7,17 @@ import type {
   MessageRequest,
   RetryRequest,
 } from '../../shared/protocol.ts';
-import type { History } from '../agent/history.ts';
-import { promptSize } from '../agent/prompt.ts';
 import { replacedEntries } from '../agent/repair.ts';
-import { describe } from '../config/problem.ts';
 import type { Env } from '../config/settings.ts';
-import { worstCaseCost } from '../ledger/cost.ts';
-import { ledger } from '../objects.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import type { Setup } from '../setup.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
-import { admitForm, handOff } from './handoffs.ts';
 import { Listing, summaryOf } from './listing.ts';
+import { Desk, type ReplyRequest } from './people/desk.ts';
+import { admitForm, handOff } from './people/handoffs.ts';
+import type { Remark } from './people/remarks.ts';
 import { type Handoff, Store, type StoredEntry } from './store.ts';
+import { admitModelRequest, checkModel } from './turn/admission.ts';
 import { contextFor, notesFor } from './turn/context.ts';
 import type { EventStream } from './turn/feed.ts';
 import { Lifecycle } from './turn/lifecycle.ts';
@@ -33,6 +31,7 @@ export interface Inspection {
   turns: readonly PastTurn[];
   entries: readonly StoredEntry[];
   handoffs: readonly Handoff[];
+  remarks: readonly Remark[];
   userId?: string;
   /** Absent if nothing is stored. */
   expiresAt?: number;
@@ -46,9 +45,10 @@ export abstract class Conversation extends DurableObject<Env> {
     env: this.env,
     store: this.#store,
     setup: () => this.setup(),
-    handOff: (caller, request) => this.#handOff(caller, request),
+    handOff: (caller, request) => this.#handOff(caller, { ...request, isFromTool: true }),
     onTurnEnd: () => this.#list(),
   });
+  readonly #desk = new Desk(this.#store, () => this.setup().settings);
   readonly #listing = new Listing();
   readonly #id = this.ctx.id.name ?? '';
   #lastCommand: Promise<unknown> = Promise.resolve();
@@ -56,10 +56,18 @@ export abstract class Conversation extends DurableObject<Env> {
   /** `createChat` supplies it, because it holds the owner's tools. */
   protected abstract setup(): Setup;
 
-  send(caller: Caller, request: MessageRequest): Promise<EventStream | Refusal> {
+  send(caller: Caller, sent: MessageRequest): Promise<EventStream | Refusal> {
+    const request = { ...sent, page: trimmedPage(sent.page) };
     return this.#serve(caller, async () => {
       const repeated = this.#store.turns.find(({ questionId }) => questionId === request.id);
-      const turn = repeated ?? (await this.#ask(caller, request));
+      if (repeated) return this.#turns.watch(repeated);
+      if (this.#desk.holds(request.id)) return this.#turns.watch();
+      if (this.#desk.hasPerson) {
+        const refusal = await this.#desk.hear(caller, request);
+        if (!refusal) this.#afterChange();
+        return refusal ?? this.#turns.watch();
+      }
+      const turn = await this.#ask(caller, request);
       return 'number' in turn ? this.#turns.watch(turn) : turn;
     });
   }
@@ -82,7 +90,11 @@ export abstract class Conversation extends DurableObject<Env> {
       if (!turn) return refuse('not_found', 'There is no message to answer again.');
       if (id && turn.replacedIds?.includes(id)) return this.#turns.watch(turn);
       if (turn.status === 'running') return BUSY;
-      if (id && id !== turn.answerId) return refuse('not_found', 'Only the last answer can be replaced.');
+      const isLast = !this.#store.remarks.some(
+        ({ kind, afterTurn }) => kind !== 'release' && afterTurn === turn.number,
+      );
+      if (!isLast || (id && id !== turn.answerId))
+        return refuse('not_found', 'Only the last answer can be replaced.');
       if (turn.error?.code === 'content_filtered') {
         return refuse('content_filtered', 'The content filter refused this message. Send another.');
       }
@@ -91,7 +103,7 @@ export abstract class Conversation extends DurableObject<Env> {
       const replaced = new Set(replacedEntries(history, turn.number));
       const kept = history.filter((entry) => !replaced.has(entry));
       const [refusal, notes] = await Promise.all([
-        this.#admit(caller, kept),
+        admitModelRequest(this.setup(), caller, kept),
         notesFor(this.setup(), this.#store),
       ]);
       if (refusal) return refusal;
@@ -107,7 +119,7 @@ export abstract class Conversation extends DurableObject<Env> {
       if (turn?.work?.waiting?.id !== id) return refuse('not_found', 'Nothing waits for this confirmation.');
 
       // A tool should not act while the model cannot tell the visitor how it went. Declining is always possible.
-      const refusal = await this.#checkModel(caller);
+      const refusal = await checkModel(this.setup(), caller, this.#store.history());
       if (refusal && approve) return refusal;
       if (refusal) this.#turns.declineAndStop(turn, id);
       else this.#turns.confirm(caller, turn, approve);
@@ -142,8 +154,30 @@ export abstract class Conversation extends DurableObject<Env> {
   handOff(caller: Caller, request: HandoffRequest): Promise<Refusal | undefined> {
     return this.#serve(caller, async () => {
       const refusal = await admitForm(this.#store, caller, request);
-      if (!refusal) await this.#handOff(caller, request);
+      if (!refusal) await this.#handOff(caller, { ...request, page: trimmedPage(request.page) });
       return refusal;
+    });
+  }
+
+  markSeen(caller: Caller, id: string): Promise<Refusal | undefined> {
+    return this.#serve(caller, () => void this.#desk.markSeen(id));
+  }
+
+  /** From here on the model is silent. Only /admin may call it. */
+  reply(request: ReplyRequest): Promise<{ id: string } | Refusal> {
+    return this.#inOrder(async () => {
+      const stored = this.#desk.reply(request);
+      if (this.#desk.hasPerson) await this.#turns.stop('overtaken');
+      this.#afterChange();
+      return stored;
+    });
+  }
+
+  /** Only /admin may call it. */
+  release(): Promise<void> {
+    return this.#inOrder(() => {
+      this.#desk.release();
+      this.#afterChange();
     });
   }
 
@@ -166,8 +200,8 @@ export abstract class Conversation extends DurableObject<Env> {
   /** Only /admin may call it. */
   inspect(): Promise<Inspection> {
     return this.#inOrder(() => {
-      const { turns, entries, handoffs, userId, expiresAt } = this.#store;
-      return { turns, entries, handoffs, userId, expiresAt };
+      const { turns, entries, handoffs, remarks, userId, expiresAt } = this.#store;
+      return { turns, entries, handoffs, remarks, userId, expiresAt };
     });
   }
 
@@ -180,12 +214,11 @@ export abstract class Conversation extends DurableObject<Env> {
     return this.#inOrder(() => this.#turns.setAlarm());
   }
 
-  async #ask(caller: Caller, sent: MessageRequest, isRehearsal?: true): Promise<TurnRecord | Refusal> {
+  async #ask(caller: Caller, request: MessageRequest, isRehearsal?: true): Promise<TurnRecord | Refusal> {
     if (this.#store.lastTurn?.status === 'running') return BUSY;
-    const request = { ...sent, page: trimmedPage(sent.page) };
     // Side by side, since each is a trip to another object.
     const [refusal, { context, notes }] = await Promise.all([
-      this.#admit(caller, this.#store.history(), [questionEntry(request).json]),
+      admitModelRequest(this.setup(), caller, this.#store.history(), [questionEntry(request).json]),
       contextFor(this.setup(), this.#store, caller, request),
     ]);
     if (refusal) return refusal;
@@ -194,13 +227,19 @@ export abstract class Conversation extends DurableObject<Env> {
     return this.#turns.ask(caller, asked, questionEntry(request, context));
   }
 
-  async #handOff(caller: Caller, request: HandoffRequest): Promise<void> {
+  async #handOff(caller: Caller, request: Parameters<typeof handOff>[3]): Promise<void> {
     try {
       await handOff(this.#store, this.setup().settings, caller, request);
     } finally {
-      this.#turns.setAlarm();
-      this.#list();
+      this.#afterChange();
     }
+  }
+
+  /** For a change that is no turn: it moves the expiry, and what the owner's list says. */
+  #afterChange(): void {
+    if (!this.#store.expiresAt) return;
+    this.#turns.setAlarm();
+    this.#list();
   }
 
   /** A hand-off is listed even while /admin is off: turning it on is how an owner finds one that was not delivered. */
@@ -222,25 +261,6 @@ export abstract class Conversation extends DurableObject<Env> {
     return refuse('internal', "The conversation is erased, but may still be in the owner's list. Ask again.");
   }
 
-  /** Checks what can be known before a turn is stored, so that a refusal leaves nothing behind. */
-  async #admit({ visitor }: Caller, history: History, unsent?: string[]): Promise<Refusal | undefined> {
-    const { agent, settings } = this.setup();
-    const size = promptSize(agent, history, unsent);
-    if (size.likely > agent.maxConversationTokens) {
-      return refuse(
-        'conversation_full',
-        'This conversation has reached MAX_CONVERSATION_TOKENS. Start a new one.',
-      );
-    }
-    return ledger().admit(visitor, worstCaseCost(settings, size.atMost));
-  }
-
-  async #checkModel({ visitor }: Caller): Promise<Refusal | undefined> {
-    const { agent, settings, problems } = this.setup();
-    if (problems.length > 0) return refuse('misconfigured', problems.map(describe).join('\n'));
-    return ledger().check(visitor, worstCaseCost(settings, promptSize(agent, this.#store.history()).atMost));
-  }
-
   #serve<T>(caller: Caller, command: () => T | Promise<T>): Promise<T | Refusal> {
     return this.#inOrder<T | Refusal>(() => {
       const { userId } = this.#store;
@@ -258,6 +278,8 @@ export abstract class Conversation extends DurableObject<Env> {
         this.ctx.waitUntil(this.#listing.remove(this.#id));
       }
       await this.#turns.catchUp();
+      // A restart may have come between a person's reply and the Stop that follows it.
+      if (this.#store.lastTurn?.work && this.#desk.hasPerson) await this.#turns.stop('overtaken');
       return command();
     });
     this.#lastCommand = result.catch(() => {});

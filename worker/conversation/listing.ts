@@ -1,6 +1,7 @@
 // A conversation's side of its dealings with the Directory.
 import { logError } from '../log.ts';
 import { directory } from '../objects.ts';
+import { waitingSince } from './people/remarks.ts';
 import type { Store } from './store.ts';
 import { quoteOf } from './turn/replacement.ts';
 import { visibleMessages } from './view.ts';
@@ -35,6 +36,8 @@ export interface Summary {
   costMicroUsd: number;
   startedAt: number;
   expiresAt: number;
+  /** Set while the visitor waits for a person. */
+  waitingSince?: number;
 }
 
 /** Tells the Directory of changes, in order. Nothing here throws: the owner's list is not worth a turn. */
@@ -63,9 +66,9 @@ export class Listing {
 }
 
 export function summaryOf(id: string, store: Store): Summary {
-  const { turns, entries, handoffs, userId } = store;
+  const { turns, entries, handoffs, remarks, userId } = store;
   const { user: questions = [], assistant: answers = [] } = Object.groupBy(
-    visibleMessages(store),
+    visibleMessages(store).filter(({ id }) => !remarks.some((remark) => remark.id === id)),
     ({ role }) => role,
   );
   const feedback = turns.flatMap(({ number, earlierFeedback = [], feedback }, place) => {
@@ -87,9 +90,10 @@ export function summaryOf(id: string, store: Store): Summary {
 
   // The visitor's own words come first, so that they are never what is cut.
   const searched = [
-    ...handoffs.map(({ email }) => email),
+    ...handoffs.flatMap(({ email, phone, name }) => [email, phone, name]),
     ...feedback.map(({ comment }) => comment),
     ...handoffs.map(({ question }) => question),
+    ...remarks.map((remark) => remark.kind !== 'release' && remark.text),
     ...[...questions, ...answers].map(({ text }) => text),
   ];
   // A list of searches that found nothing should show the question that led to one.
@@ -98,7 +102,7 @@ export function summaryOf(id: string, store: Store): Summary {
   return {
     id,
     title: title.slice(0, MAX_TITLE_CHARACTERS).toWellFormed(),
-    text: searched.join('\n').slice(0, MAX_SEARCHED_CHARACTERS),
+    text: searched.filter(Boolean).join('\n').slice(0, MAX_SEARCHED_CHARACTERS),
     ids: [id, userId ?? '', ...handoffs.map((handoff) => handoff.id)],
     complaints: complaints.slice(-MAX_COMPLAINTS),
     marks: [...marks],
@@ -106,5 +110,6 @@ export function summaryOf(id: string, store: Store): Summary {
     costMicroUsd: entries.reduce((sum, { notes }) => sum + (notes.costMicroUsd ?? 0), 0),
     startedAt: turns[0]?.askedAt ?? handoffs[0]?.sentAt ?? 0,
     expiresAt: store.expiresAt ?? 0,
+    waitingSince: waitingSince(remarks, handoffs),
   };
 }

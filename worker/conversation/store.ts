@@ -1,7 +1,9 @@
+import type { Page } from '../../shared/protocol.ts';
 import type { AsideReason, Entry, History, NewEntry, Substitute } from '../agent/history.ts';
 import type { Settings } from '../config/settings.ts';
 import { migrate, schemaVersion } from '../storage/migrate.ts';
 import { DAY_MS } from '../time.ts';
+import type { Remark } from './people/remarks.ts';
 import type { TurnRecord } from './turn/record.ts';
 
 // No indexes: each would be another billed row for every write, and a conversation is small.
@@ -13,7 +15,9 @@ export const MIGRATIONS = [
    WHERE record ->> 'ownerId' IS NOT NULL;`,
 ];
 
+// Keys, not tables, so that a conversation which has neither pays no row for them.
 const HANDOFF_KEY = 'handoff:';
+const REMARK_KEY = 'remark:';
 
 type EntryRow = Omit<StoredEntry, 'notes'> & { notes: string };
 
@@ -23,7 +27,16 @@ export type StoredEntry = Pick<Entry, keyof Entry> & { aside: AsideReason | null
 export interface Handoff {
   id: string;
   email: string;
+  phone?: string;
+  name?: string;
   question: string;
+  page?: Page;
+  /** The model wrote the question, and the visitor approved it. */
+  isFromTool?: boolean;
+  /** There was no webhook to post it to. */
+  isInboxOnly?: boolean;
+  /** How many remarks came before it. */
+  afterRemark?: number;
   userId?: string;
   sentAt: number;
   expiresAt: number;
@@ -52,11 +65,14 @@ export class Store {
   #turns: TurnRecord[] = [];
   #entries: StoredEntry[] = [];
   #handoffs: Handoff[];
+  #remarks: Remark[];
 
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
     const handoffs = Array.from(storage.kv.list<Handoff>({ prefix: HANDOFF_KEY }), ([, handoff]) => handoff);
     this.#handoffs = handoffs.sort((a, b) => a.sentAt - b.sentAt);
+    const remarks = Array.from(storage.kv.list<Remark>({ prefix: REMARK_KEY }), ([, remark]) => remark);
+    this.#remarks = remarks.sort((a, b) => a.number - b.number);
     if (schemaVersion(storage) === 0) return;
     migrate(storage, MIGRATIONS);
     const turns = storage.sql.exec<{ record: string }>('SELECT record FROM turns ORDER BY number');
@@ -88,14 +104,23 @@ export class Store {
     return this.#handoffs;
   }
 
+  get remarks(): readonly Remark[] {
+    return this.#remarks;
+  }
+
   /** The signed-in visitor to whom the conversation belongs. */
   get userId(): string | undefined {
-    return this.lastTurn?.userId ?? this.#handoffs.at(-1)?.userId;
+    return (
+      this.lastTurn?.userId ??
+      this.#handoffs.at(-1)?.userId ??
+      this.#remarks.flatMap((remark) => ('userId' in remark && remark.userId) || []).at(-1)
+    );
   }
 
   /** Undefined while nothing is stored. */
   get expiresAt(): number | undefined {
-    return Math.max(this.lastTurn?.expiresAt ?? 0, this.#handoffs.at(-1)?.expiresAt ?? 0) || undefined;
+    const latest = [this.lastTurn, this.#handoffs.at(-1), this.#remarks.at(-1)];
+    return Math.max(...latest.map((item) => item?.expiresAt ?? 0)) || undefined;
   }
 
   history(): History {
@@ -105,6 +130,11 @@ export class Store {
   saveHandoff(handoff: Handoff): void {
     this.#storage.kv.put(HANDOFF_KEY + handoff.id, handoff);
     if (!this.#handoffs.includes(handoff)) this.#handoffs.push(handoff);
+  }
+
+  saveRemark(remark: Remark): void {
+    this.#storage.kv.put(REMARK_KEY + remark.number, remark);
+    this.#remarks[remark.number - 1] = remark;
   }
 
   /** Turns are numbered from one, without gaps. */
@@ -148,5 +178,6 @@ export class Store {
     this.#turns = [];
     this.#entries = [];
     this.#handoffs = [];
+    this.#remarks = [];
   }
 }

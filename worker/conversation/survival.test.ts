@@ -64,6 +64,8 @@ class World {
   sent = 0;
   restarts = 0;
   stops = 0;
+  /** What a person has replied. */
+  replied = [];
   statuses = new Set();
   /** The summary of each approval that got a 200. */
   approved = [];
@@ -104,6 +106,23 @@ class World {
     return this.open(this.visitor.stop());
   }
 
+  async asOwner(route, body = {}) {
+    const headers = { Authorization: 'Bearer owner', 'Content-Type': 'application/json' };
+    const response = await request('POST', `/admin/conversations/${this.visitor.id}/${route}`, {
+      headers,
+      body,
+    });
+    this.statuses.add(response.status);
+    await response.text();
+  }
+
+  async reply(times) {
+    const text = `A person's words ${this.replied.length}.`;
+    this.stops++;
+    this.replied.push(text);
+    for (let count = 0; count < times; count++) await this.asOwner('reply', { text });
+  }
+
   restart(stub) {
     this.restarts++;
     return crash(stub);
@@ -119,6 +138,9 @@ const ACTIONS = {
   retryTwice: (world) => world.retry(2),
   approve: (world) => world.confirm(true),
   decline: (world) => world.confirm(false),
+  reply: (world) => world.reply(1),
+  replyTwice: (world) => world.reply(2),
+  handBack: (world) => world.asOwner('release'),
   reconnect: (world) => world.open(world.visitor.call('GET', '/stream')),
   disconnect: (world) => Promise.all(world.streams.splice(0).map((stream) => stream.disconnect())),
   evict: (world) => world.restart(world.visitor.stub()),
@@ -131,7 +153,15 @@ const scenario = fc.record({
   replies: fc.array(fc.constantFrom(...Object.keys(REPLIES)), { minLength: 4, maxLength: 12 }),
   steps: fc.array(
     fc.record({
-      action: fc.constantFrom('send', 'send', 'approve', ...Object.keys(ACTIONS)),
+      action: fc.constantFrom(
+        'send',
+        'send',
+        'send',
+        'approve',
+        'handBack',
+        'handBack',
+        ...Object.keys(ACTIONS),
+      ),
       pauseMs: fc.constantFrom(0, 5, 40),
     }),
     { minLength: 6, maxLength: 14 },
@@ -166,6 +196,7 @@ async function play({ refuseBadArguments, replies, steps }) {
   }
 
   await kimi.clearScript();
+  await world.asOwner('release');
   await kimi.release('end');
   await eventually(() => endPause().then(visitor.answer)).not.toMatchObject({ status: 'running' });
   await kimi.script({ text: 'Still here.' });
@@ -189,8 +220,22 @@ async function play({ refuseBadArguments, replies, steps }) {
   expect(effects).toEqual([...new Set(effects)]);
   expect(await query(ledger(), 'SELECT * FROM reservations')).toEqual([]);
   expect(world.statuses).not.toContain(500);
+  await expectPeopleApart(world);
   await expectNoActionForgotten(world, effects);
   await expectBooksWithinBounds(world);
+}
+
+async function expectPeopleApart({ kimi, visitor, replied }) {
+  const shown = (await visitor.messages()).filter(({ author }) => author);
+  expect(shown.map(({ text }) => text)).toEqual(replied);
+  const { messages } = (await kimi.requests()).at(-1).body;
+  const withWords = messages.filter(({ content }) => content?.includes("A person's words"));
+  expect(withWords.filter(({ role }) => role !== 'user')).toEqual([]);
+  const filtered = (await visitor.messages()).filter(({ error }) => error?.code === 'content_filtered');
+  for (const text of replied) {
+    const { length } = withWords.filter(({ content }) => content.includes(text));
+    expect(filtered.length > 1 ? [0, 1] : [1]).toContain(length);
+  }
 }
 
 async function expectNoActionForgotten({ kimi, visitor, approved }, effects) {

@@ -1,7 +1,9 @@
 // What the visitor may see. It is built field by field, and never reads a message's JSON.
 import type { Action, EndEvent, Message } from '../../shared/protocol.ts';
 import { settledActions } from '../agent/actions.ts';
+import { personStaysUntil, type Remark } from './people/remarks.ts';
 import type { Store, StoredEntry } from './store.ts';
+import { timelineOf } from './timeline.ts';
 import type { TurnRecord } from './turn/record.ts';
 
 export const ROUND_SEPARATOR = '\n\n';
@@ -9,13 +11,37 @@ export const ROUND_SEPARATOR = '\n\n';
 /** `draft` is the text of the reply that is still arriving. */
 export function visibleMessages(store: Store, draft = ''): Message[] {
   const entriesByTurn = Map.groupBy(store.currentEntries, ({ turn }) => turn);
-  return store.turns.flatMap((turn): Message[] => {
+  const timeline = timelineOf(store);
+  const hasPerson = personStaysUntil(store.remarks, store.turns.length) !== undefined;
+  return timeline.flatMap((moment, place): Message[] => {
+    if (moment.kind === 'release') return [];
+    if (moment.kind !== 'turn') {
+      const next = timeline[place + 1]?.kind;
+      return [messageOf(moment, next ? next === 'turn' || next === 'release' : !hasPerson)];
+    }
+    const { turn } = moment;
     const entries = entriesByTurn.get(turn.number) ?? [];
     return [
       { id: turn.questionId, role: 'user', text: entries[0]?.shown ?? '', status: 'done' },
       answerOf(turn, entries, turn === store.lastTurn ? draft : ''),
     ];
   });
+}
+
+function messageOf(remark: Exclude<Remark, { kind: 'release' }>, endsTalk: boolean): Message {
+  const common = {
+    id: remark.id,
+    text: remark.text,
+    status: 'done',
+    handedBack: endsTalk || undefined,
+  } as const;
+  if (remark.kind === 'visitor') return { ...common, role: 'user' };
+  return {
+    ...common,
+    role: 'assistant',
+    author: { name: remark.name },
+    seen: remark.seenAt ? true : undefined,
+  };
 }
 
 export function visibleAnswer(store: Store, turn: TurnRecord): Message {
@@ -45,6 +71,7 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
     error: turn.error,
     confirmation: waiting && { id: waiting.id, summary: waiting.summary },
     rating: turn.feedback?.rating,
+    askedForPerson: turn.askedForPerson,
   };
 }
 

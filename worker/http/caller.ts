@@ -37,5 +37,5 @@ export async function callerOf(c: AppContext): Promise<Caller> {
   const token = c.req.header('Authorization')?.match(/^Bearer\s+(\S+)$/i)?.[1];
   const conversationId = token && (await conversationIdIn(token));
   if (!conversationId) throw rejection(refuse('unauthorized', 'Get a token from POST /api/sessions.'));
-  return { conversationId, visitor, user };
+  return { conversationId, visitor, user, origin: new URL(c.req.url).origin };
 }

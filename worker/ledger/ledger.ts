@@ -2,7 +2,7 @@ import { DurableObject } from 'cloudflare:workers';
 import type { Bill } from '../agent/turn.ts';
 import { type Env, readSettings, type Settings } from '../config/settings.ts';
 import { whileUnchanged } from '../config/while-unchanged.ts';
-import type { Notice } from '../outbox/notice.ts';
+import type { Webhook } from '../outbox/notice.ts';
 import { type Refusal, refuse } from '../refusal.ts';
 import { MINUTE_MS, secondsUntil, secondsUntilTomorrow } from '../time.ts';
 import { type AlertCause, alertOwner } from './alerts.ts';
@@ -64,15 +64,19 @@ export class Ledger extends DurableObject<Env> {
 
   /** Counts a message whose first request would reserve `cost`, or says why it cannot be answered. */
   admit(visitor: string, cost: number): Refusal | undefined {
-    const settings = this.#settings;
     const closed = this.check(visitor, cost);
     if (closed) return closed;
+    if (this.#queue.isFull)
+      return refuse('rate_limited', 'The queue for the model is full.', FULL_QUEUE_RETRY_SECONDS);
+    return this.countMessage(visitor);
+  }
+
+  /** Counts a message against the visitor's limits, or says which one is reached. */
+  countMessage(visitor: string): Refusal | undefined {
+    const settings = this.#settings;
     if (this.#books.visitorToday(visitor).messages >= settings.VISITOR_MESSAGES_PER_DAY) {
       return refuse('rate_limited', 'VISITOR_MESSAGES_PER_DAY is reached.', secondsUntilTomorrow());
     }
-    if (this.#queue.isFull)
-      return refuse('rate_limited', 'The queue for the model is full.', FULL_QUEUE_RETRY_SECONDS);
-
     const refusal = this.take(`messages:${visitor}`, settings.VISITOR_MESSAGES_PER_MINUTE, MINUTE_MS);
     if (!refusal) this.#books.countMessage(visitor);
     return refusal;
@@ -112,12 +116,21 @@ export class Ledger extends DurableObject<Env> {
     this.#queue.advance();
   }
 
+  /** Whether the owner has said that they watch the inbox. */
+  isInboxOn(): boolean {
+    return this.#kv.get('inbox') === true;
+  }
+
+  setInbox(isOn: boolean): void {
+    this.#kv.put('inbox', isOn);
+  }
+
   setPaused(paused: boolean): void {
     this.#kv.put('paused', paused);
   }
 
   /** Without `failure`, a notice of this type was delivered. */
-  noteWebhook(type: Notice['type'], failure?: Pick<WebhookFailure, 'status'>): void {
+  noteWebhook(type: Webhook, failure?: Pick<WebhookFailure, 'status'>): void {
     this.#troubles.noteWebhook(type, failure);
   }
 

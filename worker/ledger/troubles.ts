@@ -2,7 +2,7 @@
 import { sha256 } from 'hono/utils/crypto';
 import type { Settings } from '../config/settings.ts';
 import type { Failure } from '../kimi/failure.ts';
-import type { Notice } from '../outbox/notice.ts';
+import type { Webhook } from '../outbox/notice.ts';
 
 const MODEL_KEY = 'last-failure';
 
@@ -14,7 +14,7 @@ export interface ModelFailure {
 }
 
 export interface WebhookFailure {
-  type: Notice['type'];
+  type: Webhook;
   /** Absent if the webhook could not be reached. */
   status?: number;
   at: number;
@@ -48,7 +48,7 @@ export class Troubles {
     return { failure, at, stands: standsFor === (await fingerprint(settings)) };
   }
 
-  noteWebhook(type: Notice['type'], failure?: Pick<WebhookFailure, 'status'>): void {
+  noteWebhook(type: Webhook, failure?: Pick<WebhookFailure, 'status'>): void {
     const key = `webhook-failure:${type}`;
     if (failure) this.#kv.put(key, { ...failure, type, at: Date.now() });
     else this.#kv.delete(key);

@@ -1,7 +1,6 @@
 import { sha256 } from 'hono/utils/crypto';
 import * as z from 'zod/mini';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
-import type { HandoffRequest } from '../../shared/protocol.ts';
 
 /** The same from the model's `contact_owner` and from the widget's form. */
 export const contactFields = {
@@ -14,10 +13,11 @@ export const contactFields = {
 };
 
 /** The same for a request that is sent twice, so that it is stored and delivered once. */
-export async function handoffId(
+export async function noticeId(
+  type: 'handoff' | 'message',
   conversationId: string,
-  { id, email, question }: HandoffRequest,
+  key: string,
 ): Promise<string> {
-  const digest = await sha256(`${conversationId}:${id ?? `${email}\n${question}`}`);
-  return `handoff-${digest?.slice(0, 24)}`;
+  const digest = await sha256(`${conversationId}:${key}`);
+  return `${type}-${digest?.slice(0, 24)}`;
 }

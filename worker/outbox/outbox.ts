@@ -5,7 +5,7 @@ import { conversation, ledger } from '../objects.ts';
 import { fetchOut } from '../outbound.ts';
 import { retryAfterMs } from '../retry.ts';
 import { DAY_MS, HOUR_MS } from '../time.ts';
-import type { Notice } from './notice.ts';
+import { type Notice, webhookFor } from './notice.ts';
 import { addressFor, payloadFor } from './payload.ts';
 
 const KEY = 'delivery-v1';
@@ -88,7 +88,7 @@ function isDetour(from: URL, to: URL): boolean {
 /** For /admin and the status. Delivery does not depend on it. */
 async function tellOwner(notice: Notice, delivered: boolean, status: number | undefined): Promise<void> {
   try {
-    await ledger().noteWebhook(notice.type, delivered ? undefined : { status });
+    await ledger().noteWebhook(webhookFor(notice), delivered ? undefined : { status });
     if (delivered && notice.type === 'handoff')
       await conversation(notice.conversationId).markDelivered(notice.id);
   } catch (error) {

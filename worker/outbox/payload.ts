@@ -52,11 +52,25 @@ export function payloadFor(url: string, notice: Notice): object {
   if (!service) return notice;
   if (notice.type === 'alert') return service.wrap(service.escape(`kimi-chat: ${notice.text}`));
 
-  const { id, email, question, transcript } = notice;
-  const lines = transcript.map(
-    ({ role, text }) => `${role === 'user' ? 'Visitor' : 'Assistant'}: ${indent(text)}`,
-  );
-  const opening = `A visitor asks for a reply.\nReference: ${id}\nE-mail: ${email}\nQuestion: ${indent(question)}`;
+  const asks = notice.type === 'handoff';
+  const facts = asks
+    ? {
+        Reference: notice.id,
+        'Reply at': notice.url,
+        Name: notice.name,
+        'E-mail': notice.email,
+        Phone: notice.phone,
+        Question: notice.question,
+      }
+    : { 'Reply at': notice.url, Message: notice.text };
+  const opening = [
+    asks ? 'A visitor asks for a reply.' : 'A visitor has written again.',
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${indent(value)}` : [])),
+  ].join('\n');
+  const lines = (asks ? notice.transcript : []).map(({ role, text, author }) => {
+    const speaker = role === 'user' ? 'Visitor' : author ? 'Team' : 'Assistant';
+    return `${speaker}: ${indent(text)}`;
+  });
   const head = keepStart(service.escape(opening), Math.floor(service.maxCharacters * 0.75));
   const tail = keepEnd(service.escape(lines.join('\n')), service.maxCharacters - head.length - '\n\n'.length);
   return service.wrap(`${head}\n\n${tail}`.trim().toWellFormed());

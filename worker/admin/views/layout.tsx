@@ -3,6 +3,7 @@ import type { PropsWithChildren } from 'hono/jsx';
 
 const SECTIONS = {
   Overview: '/admin',
+  Inbox: '/admin/inbox',
   Conversations: '/admin/conversations',
   Unanswered: '/admin/gaps',
   Notes: '/admin/notes',
@@ -83,6 +84,22 @@ export function Action({ path, label, kind, fields = {} }: ActionProps) {
       </button>
     </form>
   );
+}
+
+/** Has the page's `data-live` parts kept up to date from this address. */
+export function Live({ address }: { address: string }) {
+  return (
+    <>
+      <p id="not-live" class="warning" role="status" hidden>
+        This page is no longer up to date. You may be offline or signed out, or it has been deleted.
+      </p>
+      <script type="module" src="/live.js" data-address={address} />
+    </>
+  );
+}
+
+export function withCount(title: string, count: number): string {
+  return count > 0 ? `(${count}) ${title}` : title;
 }
 
 export function MessagePage({ title, text }: { title: string; text: string }) {

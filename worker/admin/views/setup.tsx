@@ -18,7 +18,7 @@ export function SetupPage({
   const extras: [name: string, setting: keyof Settings, advice: AdviceProps][] = [
     ['Answers from your pages', 'SITE_URL', { text: 'Set SITE_URL in wrangler.toml' }],
     ['Admin pages and feedback', 'ADMIN_TOKEN', { secret: 'ADMIN_TOKEN' }],
-    ['A way to a person', 'HANDOFF_WEBHOOK_URL', { secret: 'HANDOFF_WEBHOOK_URL' }],
+    ['A webhook for requests for a person', 'HANDOFF_WEBHOOK_URL', { secret: 'HANDOFF_WEBHOOK_URL' }],
     ['Alerts', 'ALERT_WEBHOOK_URL', { secret: 'ALERT_WEBHOOK_URL' }],
   ];
 

@@ -1,6 +1,7 @@
 import type { MessageRequest } from '../../../shared/protocol.ts';
 import { askIndex, passagesToSend } from '../../knowledge/search-first.ts';
 import type { Setup } from '../../setup.ts';
+import { talkSince } from '../people/remarks.ts';
 import type { Store } from '../store.ts';
 import type { QuestionContext } from './question.ts';
 import type { Caller, TurnRecord } from './record.ts';
@@ -22,7 +23,11 @@ export async function contextFor(
 
   const passages = passagesToSend(briefing?.matches ?? [], store.history());
   return {
-    context: { signedIn: user && true, sitePassages: passages.length > 0 ? passages : undefined },
+    context: {
+      signedIn: user && true,
+      saidSinceYourLastAnswer: talkSince(store.remarks, lastToldTurn(store)),
+      sitePassages: passages.length > 0 ? passages : undefined,
+    },
     notes: briefing ? briefing.notes : store.lastTurn?.notes,
   };
 }
@@ -31,4 +36,15 @@ export async function contextFor(
 export async function notesFor({ settings }: Setup, store: Store): Promise<TurnRecord['notes']> {
   const briefing = settings.ADMIN_TOKEN ? await askIndex(undefined) : undefined;
   return briefing ? briefing.notes : store.lastTurn?.notes;
+}
+
+/** A talk is sent again if its turn was set aside, unless the filter has refused twice running: it may be the cause. */
+function lastToldTurn(store: Store): number {
+  const refusedTwice = store.turns.findLast(
+    ({ cause, number }) => cause === 'filtered' && store.turns[number - 2]?.cause === 'filtered',
+  );
+  return Math.max(
+    refusedTwice?.number ?? 0,
+    store.history().findLast(({ role }) => role === 'user')?.turn ?? 0,
+  );
 }

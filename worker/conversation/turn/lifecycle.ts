@@ -25,6 +25,7 @@ const CONFIRMATION_MS = HOUR_MS;
 const NOT_RUN = {
   ended: STOPPED_FIRST,
   declined: 'Not run: the visitor declined, and went on without approving it.',
+  overtaken: 'Not run: the request lapsed, because a person from the team took over.',
   lapsed: 'Not run: the request lapsed, because the visitor did not approve it within an hour.',
 };
 
@@ -93,11 +94,11 @@ export class Lifecycle {
   }
 
   /** Ends a running or waiting turn, and resolves once that is stored. */
-  async stop(): Promise<void> {
+  async stop(why: keyof typeof NOT_RUN = 'declined'): Promise<void> {
     this.#running?.live.stop();
     await this.#running?.ended;
     const turn = this.#store.lastTurn;
-    if (turn?.status === 'waiting') this.#end(turn, { status: 'stopped' }, NOT_RUN.declined);
+    if (turn?.status === 'waiting') this.#end(turn, { status: 'stopped' }, NOT_RUN[why]);
   }
 
   /** Acts on stored deadlines only, so an alarm that comes early, late or twice does no harm. */
@@ -175,7 +176,9 @@ export class Lifecycle {
         this.#end(turn, result, NOT_RUN.ended);
       } finally {
         // The last event of a failure carries no answer, so what the ending did to the answer comes first.
-        if (turn.error) live.feed.publish({ type: 'snapshot', messages: this.messages() });
+        // So does a person's reply, if that is what stopped it.
+        const isOvertaken = store.remarks.at(-1)?.afterTurn === turn.number;
+        if (turn.error || isOvertaken) live.feed.publish({ type: 'snapshot', messages: this.messages() });
         live.feed.end(endEventOf(store, turn.error ? turn : (store.lastTurn ?? turn)));
       }
     });

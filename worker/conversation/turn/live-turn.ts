@@ -64,7 +64,10 @@ export class LiveTurn implements Turn {
       conversationId,
       page: record.page,
       messages: () => visibleMessages(store),
-      handOff: (request: HandoffRequest) => parts.handOff(work.caller, request),
+      async handOff(request: HandoffRequest) {
+        await parts.handOff(work.caller, { ...request, page: record.page });
+        if (parts.setup.settings.ADMIN_TOKEN) record.askedForPerson = true;
+      },
     };
   }
 

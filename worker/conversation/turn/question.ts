@@ -8,6 +8,7 @@ import type { SentPassage } from '../../knowledge/for-model.ts';
 /** It travels with the message: in the system prompt it would lose the prefix cache. */
 export interface QuestionContext {
   signedIn?: true;
+  saidSinceYourLastAnswer?: { from: string; text: string }[];
   sitePassages?: SentPassage[];
 }
 

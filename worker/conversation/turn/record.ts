@@ -11,6 +11,8 @@ export interface Caller {
   /** A keyed hash of the address. */
   visitor: string;
   user?: User;
+  /** The Worker's own, for links in what the owner is sent. */
+  origin?: string;
 }
 
 /** A visitor's message and the state of its answer. It is stored as JSON: a change needs a migration. */
@@ -42,6 +44,8 @@ export interface TurnRecord {
   confirmed?: string[];
   /** The visitor sent the contact form after this turn. Only release 0.1 wrote it, and kept no more of the form. */
   handedOff?: boolean;
+  /** Its tool passed the conversation on while /admin was on, so a person may reply. */
+  askedForPerson?: true;
   /** Only while the turn is running or waiting. */
   work?: Work;
 }

@@ -1,0 +1,41 @@
+// Keeps a page of /admin up to date. It fetches the same page again, and takes over only the parts that are
+// marked `data-live` and have changed, so that a draft, and whatever the owner has unfolded, stay as they are.
+const INTERVAL_MS = { seen: 3000, hidden: 30_000 };
+
+const partsOf = (page) => [...page.querySelectorAll('[data-live]')];
+const known = new Map(partsOf(document).map((part) => [part.id, part.outerHTML]));
+const address = document.querySelector('script[data-address]').dataset.address;
+const lost = document.querySelector('#not-live');
+let timer;
+
+async function refresh() {
+  clearTimeout(timer);
+  try {
+    const response = await fetch(address);
+    lost.hidden = response.ok;
+    if (response.ok) takeOver(new DOMParser().parseFromString(await response.text(), 'text/html'));
+    // Signed out, or deleted: asking again would change nothing.
+    else if (response.status === 401 || response.status === 404) return;
+  } catch {
+    lost.hidden = false;
+  }
+  clearTimeout(timer);
+  timer = setTimeout(refresh, document.hidden ? INTERVAL_MS.hidden : INTERVAL_MS.seen);
+}
+
+function takeOver(page) {
+  const wasAtEnd = scrollY > 0 && scrollY + innerHeight > document.documentElement.scrollHeight - 100;
+  document.title = page.title;
+  for (const part of partsOf(page).reverse()) {
+    if (known.get(part.id) === part.outerHTML) continue;
+    known.set(part.id, part.outerHTML);
+    const shown = document.getElementById(part.id);
+    // A new part goes before its neighbour, which is in place already because the last comes first.
+    if (shown) shown.replaceWith(part.cloneNode(true));
+    else document.getElementById(part.nextElementSibling.id).before(part.cloneNode(true));
+  }
+  if (wasAtEnd) scrollTo(0, document.documentElement.scrollHeight);
+}
+
+document.addEventListener('visibilitychange', () => document.hidden || refresh());
+timer = setTimeout(refresh, INTERVAL_MS.seen);
