@@ -1,6 +1,6 @@
 // An uploaded file becomes a note's text.
 import type { Connection } from '../../kimi/client.ts';
-import { FAILURE_ADVICE, inWords } from '../../kimi/failure.ts';
+import { FAILURE_ADVICE, inWords } from '../../kimi/failure-words.ts';
 import { extractText } from '../../kimi/files.ts';
 import { type Refusal, refuse } from '../../refusal.ts';
 import { csvAsText } from './csv.ts';
