@@ -1,24 +1,20 @@
-// Crawls the Python 3.11 documentation on loopback, in workerd, then asks it the questions.
+// Crawls a site on loopback, in workerd, then asks it questions. The argument is the folder of the
+// Python 3.11 documentation or of XQuAD.
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '@hono/node-server';
-import { serveStatic } from '@hono/node-server/serve-static';
-import { Hono } from 'hono';
 import { unstable_startWorker } from 'wrangler';
-import { QUESTIONS } from './questions.ts';
+import { pythonManual, type Question, xquad } from './sites.ts';
 
-const ROUNDS = 5;
+/** A short list of questions is repeated, so that its 95th percentile means something. */
+const MIN_SEARCHES = 200;
 const root = process.argv[2] ?? '/usr/share/doc/python3.11/html';
-if (!existsSync(join(root, 'library/csv.html'))) {
-  throw new Error(
-    `${root} does not hold the Python documentation. Install python3.11-doc, or pass its folder.`,
-  );
-}
+const { app, questions } = existsSync(join(root, 'en.jsonl')) ? xquad(root) : pythonManual(root);
 
-const site = serve({ fetch: new Hono().use(serveStatic({ root })).fetch, hostname: '127.0.0.1', port: 0 });
+const site = serve({ fetch: app.fetch, hostname: '127.0.0.1', port: 0 });
 await once(site, 'listening');
 const siteUrl = `http://127.0.0.1:${(site.address() as AddressInfo).port}/`;
 
@@ -75,25 +71,37 @@ async function crawl(name: string): Promise<void> {
 
 async function ask(): Promise<void> {
   const times: number[] = [];
-  const ranks = new Map<string, number>();
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [question, ...pages] of QUESTIONS) {
+  const rows: number[] = [];
+  const ranks = new Map<Question, number>();
+  while (times.length < MIN_SEARCHES) {
+    for (const question of questions) {
       const began = performance.now();
-      const { matches } = await call<{ matches: { url: string }[] }>(
-        `/search?q=${encodeURIComponent(question)}`,
+      const { urls, rowsRead } = await call<{ urls: string[]; rowsRead: number }>(
+        `/search?q=${encodeURIComponent(question.text)}`,
       );
       times.push(performance.now() - began);
-      const index = matches.findIndex(({ url }) => pages.includes(new URL(url).pathname.slice(1)));
+      rows.push(rowsRead);
+      const index = urls.findIndex((url) => question.pages.includes(new URL(url).pathname.slice(1)));
       ranks.set(question, index < 0 ? Number.POSITIVE_INFINITY : index + 1);
     }
   }
+  console.log(`Milliseconds for a search, over HTTP: ${spread(times)}`);
+  console.log(`Rows read by a search: ${spread(rows)}`);
 
-  times.sort((a, b) => a - b);
-  const at = (share: number) => `${times[Math.ceil(times.length * share) - 1]?.toFixed(1)} ms`;
-  console.log(`Query, over HTTP: median ${at(0.5)}, 95th percentile ${at(0.95)}, slowest ${at(1)}`);
-  for (const top of [1, 5]) {
-    const found = [...ranks.values()].filter((rank) => rank <= top).length;
-    console.log(`A right page among the top ${top}: ${found} of ${QUESTIONS.length}`);
+  for (const group of new Set(questions.flatMap(({ groups }) => groups).sort())) {
+    const asked = [...ranks].filter(([{ groups }]) => groups.includes(group));
+    const within = (top: number) => {
+      const found = asked.filter(([, rank]) => rank <= top).length;
+      return `${found} (${((100 * found) / asked.length).toFixed(1)}%)`;
+    };
+    console.log(`${group}: of ${asked.length}, ${within(1)} first and ${within(5)} in the top five`);
+    if (questions.length < MIN_SEARCHES)
+      for (const [{ text }, rank] of asked) if (rank > 5) console.log(`  Missed: ${text}`);
   }
-  for (const [question, rank] of ranks) if (rank > 5) console.log(`  Missed: ${question}`);
+}
+
+function spread(values: number[]): string {
+  const sorted = values.toSorted((a, b) => a - b);
+  const at = (share: number) => sorted[Math.ceil(sorted.length * share) - 1]?.toFixed(0);
+  return `median ${at(0.5)}, 95th percentile ${at(0.95)}, most ${at(1)}`;
 }

@@ -7,6 +7,66 @@ export interface Edition {
   language: string;
 }
 
+const MANUAL = /^(docs?|documentation|manual|reference)$/;
+const DEFAULT_VERSION = /^(|current|latest|stable)$/;
+const STABLE_VERSION = /^v?\d+(\.(\d+|x))*$/;
+const VERSION =
+  /^((v\d+|v?\d+(\.(\d+|x))+)(-(alpha|beta|rc).*)?|current|latest|stable|next|dev|devel|nightly)$/;
+const SMALL_NUMBER = /^\d\d?$/;
+const LANGUAGE = /^([a-z]{2})([-_]([a-z]{2}|han[st]))?$/;
+
+let languageNames: Intl.DisplayNames | undefined;
+
+/** The version and the language are in lower case: `v2`, `pt-br`. */
 export function editionOf(url: string): Edition {
-  return { key: url, version: '', language: '' };
+  const edition = { key: url, version: '', language: '' };
+  const address = URL.parse(url);
+  if (!address?.host) return edition;
+
+  /** Notes what a part of the address names, and says whether it names anything. */
+  function take(part: string, mayBeLanguage: boolean, mayBeVersion: boolean, mayBeNumber = false): boolean {
+    const name = part.toLowerCase();
+    if (mayBeLanguage && !edition.language && isLanguage(name)) edition.language = name.replace('_', '-');
+    else if (
+      mayBeVersion &&
+      !edition.version &&
+      (VERSION.test(name) || (mayBeNumber && SMALL_NUMBER.test(name)))
+    )
+      edition.version = name;
+    else return false;
+    return true;
+  }
+
+  const [subdomain = '', ...domain] = address.host.split('.');
+  const isShared = subdomain === 'www' || (domain.length > 1 && take(subdomain, true, true));
+  const path: string[] = [];
+  const segments = address.pathname.split('/').slice(1);
+  for (const [index, segment] of segments.entries()) {
+    // /docs/16/ and /3/library are versions. /products/12/ and /releases/1.2/ are pages of their own.
+    const atRoot = path.length === 0;
+    const inManual = MANUAL.test(path.at(-1) ?? '');
+    const hasMore = Boolean(segments[index + 1]);
+    const mayBeNumber = inManual ? index < segments.length - 1 : atRoot && hasMore;
+    if (!take(segment, atRoot || inManual, atRoot || inManual || hasMore, mayBeNumber)) path.push(segment);
+  }
+  const query = [...address.searchParams].filter(
+    ([name, value]) => !take(value, /^(lang|language|locale|hl)$/.test(name), name === 'version', true),
+  );
+  const host = isShared ? domain.join('.') : address.host;
+  edition.key = `${host}/${path.filter(Boolean).join('/')}?${new URLSearchParams(query)}`;
+  return edition;
+}
+
+/** Sorts the default version first, then the stable ones from the newest, then the previews. */
+export function compareVersions(a: string, b: string): number {
+  const standing = (version: string) =>
+    DEFAULT_VERSION.test(version) ? 2 : Number(STABLE_VERSION.test(version));
+  const numberOf = (version: string) => version.replace(/^\D+/, '');
+  return standing(b) - standing(a) || numberOf(b).localeCompare(numberOf(a), 'en', { numeric: true });
+}
+
+function isLanguage(name: string): boolean {
+  const code = LANGUAGE.exec(name)?.[1];
+  languageNames ??= new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
+  return Boolean(code && languageNames.of(code));
 }

@@ -1,7 +1,10 @@
+import { codesOf, formsOf } from './forms.ts';
+
 const WORD = /[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu;
 const UNSPACED_RUN = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}]+/gu;
 const CJK_CHARACTER = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}]/gu;
 const ACCENT_OR_SOFT_HYPHEN = /[\u0300-\u036f]|\u00ad/g;
+const LINK_TARGET = /\]\((?:[^\s()]|\([^\s()]*\))*\)/g;
 
 /** Letters that Unicode does not split into a base and an accent. */
 const PLAIN_SPELLING: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i' };
@@ -26,6 +29,21 @@ export function termsOf(text: string): string[] {
  */
 export function asTokens(terms: string[]): string {
   return terms.join(' ').replace(CJK_CHARACTER, ' $& ');
+}
+
+/** The words that a reader sees in Markdown, which a link's address is not among. */
+export function visibleTermsOf(markdown: string): string[] {
+  return termsOf(withoutTargets(markdown));
+}
+
+/** What is indexed. The words come first and in order, as release 0.1 stored them, so one query suits both. */
+export function indexedTokens(markdown: string): string {
+  const terms = visibleTermsOf(markdown);
+  return asTokens([...terms, ...terms.flatMap(formsOf), ...codesOf(withoutTargets(markdown))]);
+}
+
+function withoutTargets(markdown: string): string {
+  return markdown.replace(LINK_TARGET, ' ');
 }
 
 /** These scripts put no spaces between words. */
