@@ -1,11 +1,10 @@
-import type { ListedPage, Match, Passage } from '../page.ts';
+import { type ListedPage, type Match, OWNER, type Passage } from '../page.ts';
 import { chooseCopy, withoutRepeats } from './copies.ts';
 import { type Database, IDS_PER_PAGE, PAGE_COLUMNS } from './database.ts';
 import { type Edition, editionOf } from './edition.ts';
 import { matchExpression } from './query.ts';
 
-/** The source of what the owner wrote for the assistant. It outranks a page that matches about as well. */
-export const OWNER_SOURCE = 'owner';
+/** What the owner wrote outranks a page that matches about as well. */
 const OWNER_WEIGHT = 1.5;
 
 // Together these keep a search under 300 rows read.
@@ -47,7 +46,7 @@ function pagesOf(database: Database, hits: Hit[]): Found[] {
   return [...Map.groupBy(hits, ({ id }) => Math.floor(id / IDS_PER_PAGE))]
     .flatMap(([id, hits]) =>
       database.rows<ListedPage>(`SELECT ${PAGE_COLUMNS} FROM pages WHERE id = ?`, id).map((page) => {
-        const score = (hits[0]?.score ?? 0) * (page.source === OWNER_SOURCE ? OWNER_WEIGHT : 1);
+        const score = (hits[0]?.score ?? 0) * (page.source === OWNER ? OWNER_WEIGHT : 1);
         return { ...editionOf(page.url), page, score, hits };
       }),
     )

@@ -3,8 +3,9 @@ import { siteIndex } from '../../objects.ts';
 import released from '../../storage/released-0.1-site.json';
 import { fakeSite, inIndex, ORIGIN } from '../../testing/fake-site.ts';
 import { restore } from '../../testing/restore.ts';
+import { OWNER } from '../page.ts';
 import { editionOf } from './edition.ts';
-import { OWNER_SOURCE, PageStore } from './store.ts';
+import { PageStore } from './store.ts';
 
 const passage = (text, heading = '') => ({ anchor: '', heading, text });
 
@@ -135,11 +136,7 @@ test('a post replaces the archive pages that repeat it, but products that share 
 
 test("the owner's note leads a page that matches about as well", () =>
   withPages({ '/a': 'We open at nine.' }, (find, store) => {
-    store.put(
-      { url: 'note:1', title: '', passages: [passage('We open at ten this week.')] },
-      'h',
-      OWNER_SOURCE,
-    );
+    store.put({ url: 'note:1', title: '', passages: [passage('We open at ten this week.')] }, 'h', OWNER);
     expect(find('open')).toEqual(['note:1', '/a']);
   }));
 

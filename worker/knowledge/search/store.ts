@@ -3,8 +3,6 @@ import { Database, IDS_PER_PAGE, PAGE_COLUMNS } from './database.ts';
 import { search } from './search.ts';
 import { indexedTokens } from './terms.ts';
 
-export { OWNER_SOURCE } from './search.ts';
-
 /** The indexed pages, and their full-text search. */
 export class PageStore {
   readonly #database: Database;
