@@ -70,13 +70,13 @@ test('the contact form keeps what is typed through Retry and a new page, and the
   await page.reload();
   await email.press('Enter');
 
-  const sent = 'Sent. The team will reply by e-mail. (visitor@example.com)';
+  const sent = 'Sent to the team. (visitor@example.com)';
   await expect(widget.log).toContainText(sent);
   await page.reload();
   await expect(widget.log).toContainText(sent);
   await expect(email).toBeHidden();
   await widget.ask('Are you back?');
-  await expect(widget.log).not.toContainText('Sent.');
+  await expect(widget.log).not.toContainText('Sent to');
   expect(await kimi.hits('hook')).toHaveLength(1);
 });
 

@@ -115,7 +115,7 @@ test('with the model down, a form reaches the owner', async ({ page, kimi, widge
   await widget.ask('Do you ship to Chile?');
   await page.getByLabel('Your e-mail address').fill('visitor@example.com');
   await page.keyboard.press('Enter');
-  await expect(widget.log).toContainText('The team will reply by e-mail.');
+  await expect(widget.log).toContainText('Sent to the team.');
   await expect.poll(() => kimi.hits('hook')).toHaveLength(1);
   expect(JSON.parse((await kimi.hits('hook'))[0].body)).toMatchObject({
     email: 'visitor@example.com',

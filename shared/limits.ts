@@ -3,6 +3,7 @@ export const TEXT_LIMITS = {
   message: 8000,
   comment: 1000,
   email: 254,
+  phone: 60,
   name: 100,
 } as const;
 

@@ -4,6 +4,7 @@ import { createLauncher } from './launcher.ts';
 import { givenBy, type LauncherOptions, readLauncherOptions } from './launcher-options.ts';
 import type { Page } from './page.ts';
 import type { Identity, KimiChatElement } from './public.ts';
+import { TALKS_KEY } from './talks-key.ts';
 
 /** The panel's hashed file, which the build fills in. */
 declare const PANEL_FILE: string;
@@ -134,10 +135,10 @@ export const elementClassFor = (page: Page) =>
     }
   };
 
-/** Whether the previous page left the panel open, or an answer on its way. */
+/** Whether the previous page left the panel open, or an answer or a person's reply on its way. */
 function wasInUse(): unknown {
   try {
-    return sessionStorage.getItem(TAB_KEY);
+    return sessionStorage[TAB_KEY] || sessionStorage[TALKS_KEY] || localStorage[TALKS_KEY];
   } catch {
     // Where storage is refused, nothing was left.
   }

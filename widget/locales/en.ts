@@ -3,9 +3,10 @@ import actions from './en/actions.ts';
 import answers from './en/answers.ts';
 import forms from './en/forms.ts';
 import panel from './en/panel.ts';
+import people from './en/people.ts';
 import sources from './en/sources.ts';
 
-const en = { ...panel, ...actions, ...answers, ...forms, ...sources };
+const en = { ...panel, ...actions, ...answers, ...forms, ...people, ...sources };
 
 export type Strings = typeof en;
 export type PanelStrings = typeof panel;

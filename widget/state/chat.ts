@@ -1,7 +1,9 @@
 import { computed, effect, signal, untracked } from '@preact/signals';
 import type { Host } from '../host.ts';
+import { TALKS_KEY } from '../talks-key.ts';
 import { createFrame } from './frame.ts';
 import { watchPageTheme } from './page-theme.ts';
+import { createSlot } from './storage.ts';
 import { createStrings } from './strings.ts';
 import type { TabMemory } from './tab-memory.ts';
 import { createVisit } from './visit.ts';
@@ -60,6 +62,8 @@ export function createChatModel(host: Host) {
     frame,
     config: visit.config,
     person: visit.person,
+    /** The conversations in which a person may reply. Their feature knows what is in it. */
+    talks: createSlot<unknown>(window, TALKS_KEY, host.options.storage),
     sheets: host.element.shadowRoot?.adoptedStyleSheets ?? [],
 
     /** That of whoever is here now. Whatever reads it follows a change of person. */

@@ -59,7 +59,9 @@ export function createConnection(
       awaiting.value = true;
     } else if (event.type !== 'snapshot') {
       problems.end('busy');
-      if (awaiting.peek() && answer && !isFailedRetry) deliver(answer);
+      // What the visitor and a person say to each other is no answer.
+      if (awaiting.peek() && answer?.role === 'assistant' && !answer.author && !isFailedRetry)
+        deliver(answer);
       awaiting.value = false;
     }
   }

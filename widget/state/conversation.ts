@@ -4,7 +4,7 @@ import type { Host } from '../host.ts';
 import { OFFLINE } from '../transport/request.ts';
 import { createProblems } from './problems.ts';
 import { createSender, newId } from './sender.ts';
-import { expectedMessages, type Question, questionIn } from './sending.ts';
+import { expectedMessages, hasPerson, type Question, questionIn } from './sending.ts';
 import type { Session } from './session.ts';
 import type { Tab } from './tab.ts';
 import type { Contact, Unfinished } from './tab-memory.ts';
@@ -48,6 +48,7 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
   return {
     messages,
     running,
+    hasPerson: computed(() => hasPerson(messages.value)),
     unsent,
     draft,
     contact,
@@ -63,12 +64,18 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
     }),
 
     call: session.call,
+    token: session.tokens.read,
     sync: connection.sync,
     ask: sender.ask,
     submit: sender.submit,
     stop: sender.stop,
     retry: () => void sender.start({ kind: 'retry', id: transcript.messages.peek().at(-1)?.id }),
     confirm: (id: string, approve: boolean) => void sender.start({ kind: 'confirm', id, approve }),
+
+    blankContact(): Contact {
+      const asked = messages.peek().findLast(({ role }) => role === 'user');
+      return { id: newId(), email: '', question: draft.peek() || (asked?.text ?? '') };
+    },
 
     enqueue(words: string): void {
       const text = words.trim();

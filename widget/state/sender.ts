@@ -1,9 +1,10 @@
 // Feeds the sending machine: it makes the request, and gives the words back if that fails.
 import { batch, signal } from '@preact/signals';
-import { PAGE_LIMITS, TEXT_LIMITS } from '../../shared/limits.ts';
+import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { Message } from '../../shared/protocol.ts';
 import { asChatError, ChatError, OFFLINE, type Route } from '../transport/request.ts';
 import { type ConnectionParts, createConnection, isForgotten } from './connection.ts';
+import { currentPage } from './current-page.ts';
 import { type Command, IDLE, isAmong, nextSending, questionIn, type SendingEvent } from './sending.ts';
 
 /** `randomUUID` is missing on pages served over plain HTTP. */
@@ -22,10 +23,7 @@ export function createSender(parts: ConnectionParts, onChange: () => void) {
   function requestFor(command: Command): [Route, object] {
     if (command.kind === 'retry') return ['POST /retry', { id: command.id }];
     if (command.kind === 'confirm') return ['POST /confirm', { id: command.id, approve: command.approve }];
-    // The query and the fragment can hold tokens, so they never leave the page.
-    const url = (tab.location.origin + tab.location.pathname).slice(0, PAGE_LIMITS.url);
-    const title = tab.document.title.slice(0, PAGE_LIMITS.title);
-    return ['POST /messages', { ...command.question, page: { url, title } }];
+    return ['POST /messages', { ...command.question, page: currentPage(tab) }];
   }
 
   async function start(command: Command, isResend = false): Promise<void> {

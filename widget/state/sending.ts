@@ -57,6 +57,11 @@ export function isAmong(messages: Message[], question: Question): boolean {
   return messages.some(({ id }) => id === question.id);
 }
 
+/** Whether a person, and not the assistant, will answer the next message. */
+export function hasPerson(messages: Message[]): boolean {
+  return !messages.at(-1)?.handedBack && !!messages.findLast(({ role }) => role !== 'user')?.author;
+}
+
 /** The messages as they will be once the Worker has taken the request. A refusal then has nothing to undo. */
 export function expectedMessages(known: Message[], sending: Sending): Message[] {
   if (sending.state !== 'sending') return known;
@@ -64,7 +69,8 @@ export function expectedMessages(known: Message[], sending: Sending): Message[] 
   if (command.kind === 'ask') {
     const { question } = command;
     if (isAmong(known, question)) return known;
-    return [...known, { ...question, role: 'user', status: 'done' }, PENDING_ANSWER];
+    const asked: Message = { ...question, role: 'user', status: 'done' };
+    return hasPerson(known) ? [...known, asked] : [...known, asked, PENDING_ANSWER];
   }
   const { text = '', actions } = known.at(-1) ?? {};
   return [

@@ -9,6 +9,8 @@ export interface Contact {
   /** The same for every attempt, so that the owner hears once. */
   id: string;
   email: string;
+  phone?: string;
+  name?: string;
   question: string;
   /** Once it is sent: how many messages the conversation had then. */
   sentAfter?: number;

@@ -1,11 +1,13 @@
-import { useSignalEffect } from '@preact/signals';
+import { useComputed, useSignalEffect } from '@preact/signals';
 import type { Chat } from '../state/chat.ts';
+import { expectsPerson } from '../state/expects-person.ts';
 import { ChatContext } from './context.ts';
-import { Announcer } from './features.tsx';
+import { Announcer, ReplyWatcher } from './features.tsx';
 import { Panel } from './panel.tsx';
 
 export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
   const { isOpen, isUnread } = chat.frame;
+  const mayGetReply = useComputed(() => expectsPerson(chat)).value || chat.talks.read();
 
   useSignalEffect(() => {
     launcher.ariaExpanded = String(isOpen.value);
@@ -17,6 +19,7 @@ export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
     <ChatContext.Provider value={chat}>
       {chat.started.value && !chat.loading.value && <Panel />}
       {chat.started.value && <Announcer key={chat.person()} />}
+      {!!mayGetReply && <ReplyWatcher key={`${chat.person()}.`} />}
     </ChatContext.Provider>
   );
 }

@@ -6,3 +6,9 @@ const answers = lazyFeature('answers', () => import('../features/answers/answers
 export const Announcer = answers((feature) => feature.Announcer, { quiet: true });
 export const Answer = answers((feature) => feature.Answer);
 export const ContactOffer = answers((feature) => feature.ContactOffer, { quiet: true });
+
+const people = lazyFeature('people', () => import('../features/people/people.tsx'));
+
+export const Reply = people((feature) => feature.Reply);
+export const HandedBack = people((feature) => feature.HandedBack, { quiet: true });
+export const ReplyWatcher = people((feature) => feature.ReplyWatcher, { quiet: true });

@@ -25,7 +25,7 @@ export function Header() {
       )}
       <div class="names">
         <h2 dir="auto">{strings.title}</h2>
-        <p>{strings.subtitle}</p>
+        <p>{conversation.hasPerson.value ? strings.personHere : strings.subtitle}</p>
       </div>
       {conversation.messages.value.length > 0 && (
         <IconButton icon="compose" label={strings.newConversation} onClick={startOver} />

@@ -1,6 +1,7 @@
 import { useSignalEffect } from '@preact/signals';
+import { Fragment } from 'preact';
 import { useChat, useStrings } from './context.ts';
-import { Answer, ContactOffer } from './features.tsx';
+import { Answer, ContactOffer, HandedBack, Reply } from './features.tsx';
 import { IconButton } from './icon.tsx';
 import { Notice } from './notice.tsx';
 import { useFollowEnd } from './use-follow-end.ts';
@@ -32,18 +33,23 @@ export function Log() {
         <div class={`messages ${messages.length === 0 ? 'empty' : ''}`}>
           <Welcome />
           {/* Keyed by place: an answer is on show before the Worker has given it an id. */}
-          {messages.map((message, place) =>
-            message.role === 'user' ? (
-              <div key={place} class="question">
-                <span class="unseen">{strings.you}</span>
-                <div part="message user" dir="auto">
-                  {message.text}
+          {messages.map((message, place) => (
+            <Fragment key={place}>
+              {message.role === 'user' ? (
+                <div class="question">
+                  <span class="unseen">{strings.you}</span>
+                  <div part="message user" dir="auto">
+                    {message.text}
+                  </div>
                 </div>
-              </div>
-            ) : (
-              <Answer key={place} message={message} isLast={place === messages.length - 1} />
-            ),
-          )}
+              ) : message.author ? (
+                <Reply {...message} />
+              ) : (
+                <Answer message={message} isLast={place === messages.length - 1} />
+              )}
+              {message.handedBack && <HandedBack />}
+            </Fragment>
+          ))}
           {problem && <Notice {...problem} role="alert" isCurrent />}
           <ContactOffer />
         </div>

@@ -4,18 +4,19 @@ import { Composer } from './composer.tsx';
 import { useChat, useStrings } from './context.ts';
 import { Header } from './header.tsx';
 import { Log } from './log.tsx';
+import { SmallPrint } from './small-print.tsx';
 import { usePalette } from './use-palette.ts';
 
 const FOCUSABLE = 'a[href], button, input, textarea, [tabindex="0"]';
 
 export function Panel() {
   const { frame, isInline, theme, language, direction, options, person } = useChat();
-  const { title, disclaimer, privacy } = useStrings();
+  const { title } = useStrings();
   const panel = useRef<HTMLDivElement>(null);
   const shownTheme = usePalette(panel, theme.value, frame.isOpen.value);
   const inline = isInline.value;
   const fullScreen = frame.isSmall.value && !inline;
-  const { privacyUrl, hideLauncher } = options.value;
+  const { hideLauncher } = options.value;
   const shape = inline ? 'inline' : fullScreen ? 'full' : frame.isEnlarged.value ? 'enlarged' : '';
 
   useEffect(() => (fullScreen && panel.current ? fitAboveKeyboard(panel.current) : undefined), [fullScreen]);
@@ -55,14 +56,7 @@ export function Panel() {
       <Log key={person()} />
       <slot name="challenge" />
       <Composer />
-      <p class="small-print">
-        {disclaimer}{' '}
-        {privacyUrl && (
-          <a href={privacyUrl} target="_blank" rel="noopener">
-            {privacy}
-          </a>
-        )}
-      </p>
+      <SmallPrint />
     </div>
   );
 }

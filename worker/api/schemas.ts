@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { isPhoneNumber } from '../../shared/phone.ts';
 import { contactFields } from '../outbox/handoff.ts';
 
 const id = z.string().check(
@@ -15,9 +16,6 @@ const typed = (limit: number) =>
 
 // A page that cannot be read is no reason to refuse the visitor's words.
 const page = z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined);
-
-/** Seven digits or more, in any script, with whatever people put between them, and perhaps an extension. */
-const PHONE = /^[+＋(（]*(\p{Nd}[\s\p{Pd}./()（）]*){7,20}((ext\.?|x|#)\s*\d+)?$/iu;
 
 export const sessionBody = z.object({ turnstileToken: z.optional(z.string()) });
 
@@ -52,11 +50,7 @@ export const handoffBody = z
   .object({
     id: z.optional(id),
     email: unlessBlank(contactFields.email),
-    phone: unlessBlank(
-      typed(60).check(
-        z.refine((text) => PHONE.test(text.replace(/\p{Cf}/gu, '')), 'This is not a phone number'),
-      ),
-    ),
+    phone: unlessBlank(typed(TEXT_LIMITS.phone).check(z.refine(isPhoneNumber, 'This is not a phone number'))),
     name: unlessBlank(typed(TEXT_LIMITS.name)),
     question: contactFields.question,
     page,

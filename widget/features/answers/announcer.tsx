@@ -41,12 +41,12 @@ export function Announcer() {
 }
 
 function spoken(
-  { text, status, error, truncated, confirmation }: Message,
+  { text, status, error, truncated, confirmation, author }: Message,
   strings: PanelStrings & typeof en,
 ): string {
   if (error) return wordError(strings, error.code);
   if (status === 'stopped') return strings.stopped;
   const words = text.replace(/\]\([^)]*\)|[*#`|[]|-{3,}/g, '');
   const question = confirmation && `${strings.confirmTitle} ${confirmation.summary}`;
-  return [words, truncated && strings.truncated, question].filter(Boolean).join(' ');
+  return [author?.name, words, truncated && strings.truncated, question].filter(Boolean).join(' ');
 }

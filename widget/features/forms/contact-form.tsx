@@ -1,7 +1,9 @@
-import { useMemo } from 'preact/hooks';
+import type { InputHTMLAttributes } from 'preact';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { TEXT_LIMITS } from '../../../shared/limits.ts';
+import { isPhoneNumber } from '../../../shared/phone.ts';
 import en from '../../locales/en/forms.ts';
-import { newId } from '../../state/sender.ts';
+import { currentPage } from '../../state/current-page.ts';
 import type { Contact } from '../../state/tab-memory.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 import { IconButton } from '../../ui/icon.tsx';
@@ -9,20 +11,27 @@ import { Form, Thanks } from './form.tsx';
 
 /** The way to a person. What is typed belongs to the conversation, so it outlives this form and this page. */
 export function ContactForm({ isOffered }: { isOffered: boolean }) {
-  const { conversation, frame } = useChat();
+  const { conversation, config, frame } = useChat();
   const strings = useStrings(en);
-  const { contact, draft, messages } = conversation;
-  const blank = useMemo((): Contact => {
-    const asked = messages.peek().findLast(({ role }) => role === 'user')?.text;
-    return { id: newId(), email: '', question: draft.peek() || (asked ?? '') };
-  }, [draft, messages]);
+  const { contact, messages } = conversation;
+  const blank = useMemo(conversation.blankContact, [conversation]);
   const shown = contact.value ?? blank;
+  const { id, email, phone = '', name = '', question } = shown;
   const edit = (change: Partial<Contact>) => (contact.value = { ...shown, ...change });
+  const emailInput = useRef<HTMLInputElement>(null);
+  const phoneInput = useRef<HTMLInputElement>(null);
+
+  // Once for each form that the visitor asks for.
+  useEffect(() => {
+    if (!isOffered && emailInput.current?.closest('.panel:focus-within')) emailInput.current.focus();
+  }, [id]);
+  useEffect(() => {
+    phoneInput.current?.setCustomValidity(!phone.trim() || isPhoneNumber(phone) ? '' : strings.badPhone);
+  });
 
   async function submit() {
-    const { id, email, question } = shown;
     edit({});
-    await conversation.call('POST /handoff', { id, email, question });
+    await conversation.call('POST /handoff', { id, email, phone, name, question, page: currentPage(window) });
     edit({ sentAfter: messages.peek().length });
   }
 
@@ -31,10 +40,24 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
     frame.focus();
   }
 
+  const field = (key: 'email' | 'phone' | 'name', attributes: InputHTMLAttributes<HTMLInputElement>) => (
+    <label>
+      {strings[key]}
+      <input
+        name={key}
+        value={shown[key] ?? ''}
+        onInput={({ currentTarget }) => edit({ [key]: currentTarget.value })}
+        maxLength={TEXT_LIMITS[key]}
+        {...attributes}
+      />
+    </label>
+  );
+
   if (shown.sentAfter !== undefined) {
     return (
       <Thanks>
-        {strings.contactSent} <bdi>({shown.email})</bdi>
+        {strings.contactSent} <bdi>({email || phone})</bdi>{' '}
+        {config.value?.features.replies && strings.replyHere}
       </Thanks>
     );
   }
@@ -44,25 +67,18 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
         <h3>{strings.contact}</h3>
         {!isOffered && <IconButton icon="close" label={strings.close} onClick={dismiss} />}
       </div>
-      <label>
-        {strings.email}
-        <input
-          name="email"
-          type="email"
-          autocomplete="email"
-          value={shown.email}
-          onInput={({ currentTarget }) => edit({ email: currentTarget.value })}
-          maxLength={TEXT_LIMITS.email}
-          required
-        />
-      </label>
+      {field('email', { ref: emailInput, type: 'email', autocomplete: 'email', required: !phone.trim() })}
+      <div class="pair">
+        {field('phone', { ref: phoneInput, type: 'tel', autocomplete: 'tel' })}
+        {field('name', { dir: 'auto', autocomplete: 'name' })}
+      </div>
       <label>
         {strings.question}
         <textarea
           name="question"
           dir="auto"
           rows={2}
-          value={shown.question}
+          value={question}
           onInput={({ currentTarget }) => edit({ question: currentTarget.value })}
           maxLength={TEXT_LIMITS.message}
           required

@@ -5,7 +5,11 @@ export default {
   thanks: 'Thank you for your feedback.',
   contact: 'Leave a message for the team',
   email: 'Your e-mail address',
+  phone: 'Or your phone number',
+  badPhone: 'That does not look like a phone number.',
+  name: 'Your name (optional)',
   question: 'Your question',
   contactNote: 'This conversation is sent along with it.',
-  contactSent: 'Sent. The team will reply by e-mail.',
+  contactSent: 'Sent to the team.',
+  replyHere: 'A reply will show here.',
 };

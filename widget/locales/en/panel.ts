@@ -18,6 +18,8 @@ export default {
   retry: 'Retry',
   latest: 'Go to the latest message',
   unread: 'New answer',
+  talkToPerson: 'Talk to a person',
+  personHere: 'A person is here',
   confirmTitle: 'Shall I go ahead?',
   actionDone: 'Done',
   actionDeclined: 'Not done',

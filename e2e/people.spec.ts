@@ -1,0 +1,159 @@
+import { expect, expectAccessible, holding, PHONE, test, widgetOn } from './support/fixtures.ts';
+import { freePort, startProcess } from './support/process.ts';
+import { serveReleased } from './support/released.ts';
+
+const OWNER = { Authorization: 'Bearer owner' };
+const post = (worker, path, body = {}) =>
+  fetch(`${worker.url}/admin/${path}`, {
+    method: 'POST',
+    headers: { ...OWNER, 'Content-Type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+const repliesOn = (page) => page.locator('[part~="person"]');
+
+async function conversationOf(page) {
+  const token = await page.evaluate(
+    () =>
+      Object.values(localStorage)
+        .join()
+        .match(/"token":"([^"]+)/)[1],
+  );
+  return `conversations/${token.split('.')[0]}`;
+}
+
+test('a visitor and the owner talk, through a reload and a killed runtime', async ({
+  browser,
+  page,
+  kimi,
+  widget,
+}, info) => {
+  test.slow();
+  const vars = { MOONSHOT_BASE_URL: kimi.baseUrl, MOONSHOT_API_KEY: kimi.apiKey, ADMIN_TOKEN: 'owner' };
+  const options = { resourcePersistencePath: info.outputPath('storage'), port: await freePort() };
+  const args = ['e2e/support/serve-worker.ts', JSON.stringify(vars), JSON.stringify(options)];
+  const start = () => startProcess(process.execPath, args, { ready: /Ready on (\S+)\n/ });
+  const admin = await (await browser.newContext(PHONE)).newPage();
+  const press = (name) => admin.getByRole('button', { name, exact: true }).click();
+  const look = (window, name) => window.screenshot({ path: info.outputPath(`${name}.png`) });
+  const replyBox = admin.getByLabel('Your reply');
+  const soon = { timeout: 15_000 };
+  await kimi.script({ text: 'I cannot see orders.' }, { text: 'Ana said that it ships today.' });
+
+  let runtime = await start();
+  try {
+    const worker = { url: runtime.match[1] };
+    await post(worker, 'inbox/on');
+    await page.goto(worker.url);
+    await widget.ask('Where is my order?');
+    await widget.button('Talk to a person').click();
+    await expect(page.getByLabel('Your e-mail address')).toBeFocused();
+    const phone = page.getByLabel('Or your phone number');
+    await phone.fill('soon');
+    await expect(phone).toHaveJSProperty('validationMessage', 'That does not look like a phone number.');
+    await phone.fill('+49 (30) 1234-567');
+    await page.getByLabel('Your name (optional)').fill('Jo');
+    await look(page, 'form');
+    await phone.press('Enter');
+    await expect(widget.log).toContainText('Sent to the team. (+49 (30) 1234-567) A reply will show here.');
+
+    await admin.goto(`${worker.url}/admin/inbox`);
+    await admin.getByLabel('Admin token').fill('owner');
+    await press('Sign in');
+    await expect(admin).toHaveTitle(/^\(1\)/);
+    await look(admin, 'inbox');
+    await admin.getByRole('link', { name: /Where is my order/ }).click();
+    await replyBox.fill('Hello <b>Jo</b>! Which number? See https://example.com/orders.');
+    await admin.getByLabel('Your name').fill('Ana');
+    await press('Send');
+    await expect(repliesOn(page)).toHaveText(/^Hello <b>Jo<\/b>!/, soon);
+    await expect(repliesOn(page).getByRole('link')).toHaveAttribute('href', 'https://example.com/orders');
+    await expect(widget.log).toContainText('Ana Team');
+    await expect(widget.log).not.toContainText('Sent to');
+    await expect(widget.header).toContainText('A person is here');
+
+    await replyBox.fill('It ships');
+    await page.reload();
+    await expect(repliesOn(page)).toHaveCount(1);
+    await runtime.kill('SIGKILL');
+    runtime = await start();
+    await widget.ask('It is 1042.');
+    await expect(admin.locator('main')).toContainText(/· Seen.*It is 1042\./s, soon);
+    await expect(replyBox).toHaveValue('It ships');
+    await replyBox.fill('It ships today.');
+    await press('Send');
+    await expect(admin.locator('.remark.reply')).toHaveCount(2);
+    await expectAccessible(admin, 'body');
+    await look(admin, 'conversation');
+    await press('Hand back');
+    await expect(widget.log).toContainText(/It ships today\.\s*The AI assistant is back\./, soon);
+    await expect(widget.header).toContainText('AI assistant');
+    expect(await kimi.requests()).toHaveLength(1);
+
+    await widget.ask('When, again?');
+    await expect(widget.answer).toHaveText('Ana said that it ships today.');
+    await expectAccessible(page);
+    await look(page, 'talk');
+  } finally {
+    await runtime.kill('SIGKILL');
+  }
+});
+
+test('only a visitor who has met a person asks for news: sparingly, and also on a later visit', async ({
+  context,
+  page,
+  kimi,
+  widget,
+  visit,
+}) => {
+  const requests = [];
+  context.on('request', (request) => requests.push(new URL(request.url()).pathname));
+  const csp = "default-src 'self'; script-src WORKER; connect-src WORKER; require-trusted-types-for 'script'";
+  const { site, worker } = await visit({ csp, vars: { ADMIN_TOKEN: 'owner' } });
+  await post(worker, 'inbox/on');
+  await kimi.script({ text: 'Hello.' }, holding('text', { text: 'Let me think' }));
+  await widget.ask('Hi');
+  await widget.say('Help');
+  await kimi.held('text');
+  expect(requests.filter((path) => /people|conversation|seen/.test(path))).toEqual([]);
+
+  const conversation = await conversationOf(page);
+  await post(worker, `${conversation}/reply`, { text: 'I am here.', name: 'Ana' });
+  await expect(repliesOn(page)).toHaveText('I am here.');
+  await expect(widget.stop).toBeHidden();
+  await expect.poll(() => requests).toContain('/api/seen');
+  await page.close();
+
+  await post(worker, `${conversation}/reply`, { text: 'Still there?', name: 'Ana' });
+  const later = await context.newPage();
+  await later.goto(site.url);
+  await expect(widgetOn(later).launcher).toHaveClass(/unread/);
+  await widgetOn(later).launcher.click();
+  await expect(repliesOn(later)).toHaveText(['I am here.', 'Still there?']);
+
+  await widgetOn(later).button('New conversation').click();
+  await expect
+    .poll(() => later.evaluate(() => localStorage.getItem('kimi-chat:talks')), { timeout: 10_000 })
+    .toBe(null);
+});
+
+test('the widget of release 0.1 shows a talk with a person', async ({ page, kimi, widget, serve }) => {
+  const { site, worker } = await serve({ vars: { ADMIN_TOKEN: 'owner' } });
+  await serveReleased(page, worker);
+  await page.goto(site.url);
+  await kimi.script({ text: 'Hello.' }, { text: 'Back again.' });
+  await widget.ask('Hi');
+  const conversation = await conversationOf(page);
+  await post(worker, `${conversation}/reply`, { text: 'Ana here.', name: 'Ana' });
+  await widget.ask('Thanks');
+  await post(worker, `${conversation}/release`);
+  await widget.ask('Anyone?');
+  await expect(page.locator('[part~="message"]')).toHaveText([
+    'Hi',
+    'Hello.',
+    'Ana here.',
+    'Thanks',
+    'Anyone?',
+    'Back again.',
+  ]);
+  await expect(widget.notice).toBeHidden();
+});

@@ -1,0 +1,4 @@
+export default {
+  team: 'Team',
+  handedBack: 'The AI assistant is back.',
+};
