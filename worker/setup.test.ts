@@ -155,7 +155,11 @@ test.each([
   [{ SITE_URL: 'my shop' }, /^SITE_URL is not a list/],
   [{ SITE_ROWS_PER_DAY: 100 }, /^SITE_ROWS_PER_DAY .*5000 or more/],
   [{ SITE_HEADERS: 'hunter2' }, /^SITE_HEADERS is not a list of headers(?!.*hunter2)/],
-  [{ HTTP_TOOLS: { ...tool, url: `https://a.test/\${KEY}` } }, /^HTTP_TOOLS .*with no \$/],
+  [{ HTTP_TOOLS: { ...tool, url: `https://a.test/\${KEY}` } }, /^HTTP_TOOLS .*secret put KEY/],
+  [
+    { HTTP_TOOLS: { ...tool, url: `https://a.test/\${id}`, parameters: { properties: { id: {} } } } },
+    /^HTTP_TOOLS .*with no \$/,
+  ],
   ...['Bearer $SHOP_KEY', '{SHOP_KEY}', `\${env.KEY}`, `\${user.id}`].map((Key) => [
     { HTTP_TOOLS: { ...tool, headers: { Key } } },
     /^HTTP_TOOLS .*header Key can name/,

@@ -36,7 +36,7 @@ export async function permit(
   const input = parseArguments(call);
   if (input === undefined) return 'The arguments are not valid JSON.';
   try {
-    const prepared = await limitTime(tool, signal).race(() => tool.prepare(input));
+    const prepared = await limitTime(tool, signal).race(() => tool.prepare(input, call.function.arguments));
     // The API may refuse this round later. Setting it aside must not make the model forget an action.
     if (isAction(tool, prepared) && calls.some(isMalformed)) {
       return 'Not run, because a call in this round has arguments that are not a JSON object. Call it again.';

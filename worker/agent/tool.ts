@@ -74,8 +74,10 @@ export interface PreparedCall {
 export interface Tool extends Required<Omit<ToolTraits<never>, 'confirm' | 'run'>> {
   /** Its JSON Schema, as the author wrote it. */
   schema(): Record<string, unknown>;
-  /** Throws if the arguments are wrong, in words that let the model correct them. */
-  prepare(input: unknown): Promise<PreparedCall>;
+  /** Throws, with the fix, if its declaration cannot work with these vars and secrets. */
+  check?(env: Record<string, unknown>): void;
+  /** Throws if the arguments are wrong, in words that let the model correct them. `json` is their source. */
+  prepare(input: unknown, json?: string): Promise<PreparedCall>;
 }
 
 /** The tools that are on, by name, each with the definition that the API accepts. */
@@ -92,10 +94,14 @@ export function defineTool<Schema extends z.core.$ZodType>(options: ToolOptions<
   });
 }
 
+interface Validation<Args> extends Pick<Tool, 'schema' | 'check'> {
+  validate(input: unknown, json?: string): Args | Promise<Args>;
+}
+
 /** A tool with any kind of validation: `defineTool` brings zod, and HTTP tools bring JSON Schema. */
 export function createTool<Args>(
   traits: ToolTraits<Args>,
-  { schema, validate }: { schema: Tool['schema']; validate(input: unknown): Args | Promise<Args> },
+  { schema, check, validate }: Validation<Args>,
 ): Tool {
   const { name, description, confirm, label = sentenceFrom(name) } = traits;
   return {
@@ -108,8 +114,9 @@ export function createTool<Args>(
     deferred: traits.deferred ?? false,
     signIn: traits.signIn ?? false,
     schema,
-    async prepare(input) {
-      const args = await validate(input);
+    check,
+    async prepare(input, json) {
+      const args = await validate(input, json);
       const run = (context: ToolContext) => traits.run(args, context);
       if (!confirm) return { run };
       return { run, summary: (confirm !== true && confirm(args)) || listArguments(label, args) };

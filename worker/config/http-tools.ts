@@ -7,6 +7,53 @@ const words = z.string().check(z.trim(), z.minLength(1));
 const yesOrNo = z.optional(z.union([z.boolean(), z.stringbool()], 'Use true or false'));
 const table = <Schema extends z.ZodMiniType>(schema: Schema) => z.pipe(z.transform(structured), schema);
 
+/** How one value is sent, and where it comes from if the model does not give it. */
+export interface HttpField {
+  /** By default the `{name}` in the url if there is one, or else the query of a GET and the body of the rest. */
+  in?: 'path' | 'query' | 'header' | 'body';
+  /** The API's name for it. In a body, a list is a path, as `['variables', 'id']`, and `[]` is the whole body. */
+  as?: string | string[];
+  /** For a list or an object outside JSON: `a,b`, `a b`, `a|b`, `name[0]=a` or JSON text. By default a list repeats its name. */
+  style?: 'comma' | 'space' | 'pipe' | 'brackets' | 'json';
+  /** Fixed by the owner, and sent exactly as written. */
+  value?: unknown;
+  /** A claim of the signed-in visitor's JWT. `id` is its `sub`. */
+  user?: string;
+  /** The name of a secret. */
+  secret?: string;
+}
+
+export interface HttpToolOptions {
+  name: string;
+  description: string;
+  /** After the host it can hold `{argument}`, `{user.CLAIM}` and `${SECRET}`. */
+  url: string;
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** A JSON Schema of the arguments. OpenAPI 3.0's `nullable` is understood. */
+  parameters?: Record<string, unknown>;
+  /** Values can hold `${SECRET}` and `{user.CLAIM}`. A form's `Content-Type` makes the body a form. */
+  headers?: Record<string, string>;
+  /** By argument name. One with a `value`, `user` or `secret` is never shown to the model or taken from it. */
+  send?: Record<string, HttpField>;
+  label?: string;
+  confirm?: boolean;
+  deferred?: boolean;
+  signIn?: boolean;
+  /** True by default for a GET, and false for the rest. */
+  repeatable?: boolean;
+}
+
+const field = z.strictObject({
+  in: z.optional(z.enum(['path', 'query', 'header', 'body'], 'Use path, query, header or body')),
+  as: z.optional(z.union([words, z.array(words)])),
+  style: z.optional(
+    z.enum(['comma', 'space', 'pipe', 'brackets', 'json'], 'Use comma, space, pipe, brackets or json'),
+  ),
+  value: z.optional(z.unknown()),
+  user: z.optional(words),
+  secret: z.optional(words),
+});
+
 const httpTool = z.strictObject({
   name: words,
   description: words,
@@ -17,17 +64,17 @@ const httpTool = z.strictObject({
   ),
   parameters: z._default(table(z.record(z.string(), z.unknown())), {}),
   headers: z._default(table(z.record(z.string(), z.coerce.string())), {}),
+  send: z.optional(table(z.record(z.string(), field))),
   label: z.optional(words),
   confirm: yesOrNo,
   deferred: yesOrNo,
   signIn: yesOrNo,
+  repeatable: yesOrNo,
 });
-
-export type HttpToolSetting = z.output<typeof httpTool>;
 
 const FIELDS = Object.keys(httpTool.shape);
 
-export function httpTools(value: unknown): HttpToolSetting[] {
+export function httpTools(value: unknown): HttpToolOptions[] {
   return [structured(value)].flat().map((item, position) => {
     const fields = isRecord(item) ? withUsualSpelling(item) : {};
     const parsed = httpTool.safeParse(fields);

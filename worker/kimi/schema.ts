@@ -23,6 +23,15 @@ export function toKimiSchema(original: Schema): Schema {
   return rewrite(root, 'parameters', isRecord(root.$defs) ? root.$defs : {});
 }
 
+/** Why a tool's parameters cannot be made fit for Moonshot, or nothing if they can. */
+export function schemaProblem(parameters: Schema): string | undefined {
+  try {
+    toKimiSchema(parameters);
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
 function fault(path: string, problem: string): Error {
   return new Error(`Moonshot would refuse its schema: ${path} ${problem}.`);
 }

@@ -5,7 +5,7 @@ import type { Env, Settings } from '../config/settings.ts';
 import { toKimiSchema } from '../kimi/schema.ts';
 import { contactOwner } from './contact-owner.ts';
 import { getWeather } from './get-weather.ts';
-import { httpTool } from './http-tool.ts';
+import { defineHttpTool } from './http-tool.ts';
 import { readPage } from './read-page.ts';
 import { searchSite } from './search-site.ts';
 import { searchTools } from './search-tools.ts';
@@ -22,7 +22,7 @@ interface Sources {
 
 /** The tools that are on. One that cannot work is reported and left out. */
 export function buildToolbox(sources: Sources): Toolbox {
-  const { settings, report } = sources;
+  const { settings, env, report } = sources;
   const enabled = selectTools(declaredTools(sources), sources);
   const deferred = enabled.filter((tool) => tool.deferred);
   if (deferred.length > 0) enabled.push(searchTools(deferred));
@@ -34,6 +34,7 @@ export function buildToolbox(sources: Sources): Toolbox {
       if (!VALID_NAME.test(name))
         throw new Error('Its name needs a letter, then up to 63 of a-z, 0-9, _ and -.');
       if (toolbox.has(name)) throw new SettingError('Two tools have this name.', 'Rename one.');
+      tool.check?.(env);
       if (tool.signIn && !settings.IDENTITY_SECRET) {
         throw new SettingError('It needs a signed-in visitor, and so IDENTITY_SECRET.', {
           secret: 'IDENTITY_SECRET',
@@ -59,15 +60,8 @@ function faultIn(setting: string, tool: string, thrown: unknown): Problem {
   return errorIn(setting, `has a fault in tool "${tool}". ${problemIn(thrown)}`, fix);
 }
 
-function declaredTools({ settings, env, hasNotes, ownersTools, report }: Sources): Tool[] {
-  const tools = [...ownersTools];
-  for (const setting of settings.HTTP_TOOLS) {
-    try {
-      tools.push(httpTool(setting, env));
-    } catch (error) {
-      report(faultIn('HTTP_TOOLS', setting.name, error));
-    }
-  }
+function declaredTools({ settings, hasNotes, ownersTools }: Sources): Tool[] {
+  const tools = [...ownersTools, ...settings.HTTP_TOOLS.map(defineHttpTool)];
   if (settings.SITE_URL || hasNotes) {
     const reader = readPage(settings.SITE_URL ?? []);
     // An owner may have had a tool of such a name before it was built in, or before their first note.

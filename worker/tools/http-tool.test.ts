@@ -56,7 +56,7 @@ test.each([
 });
 
 test.each([
-  [{ status: 302, headers: { Location: 'again' } }, /HTTP 302.*not followed/],
+  [{ status: 302, headers: { Location: 'again' } }, /HTTP 302.*\/again was not followed/],
   [{ status: 404, body: 'No such order' }, /HTTP 404.*No such order/],
   [{ body: 'x'.repeat(500_000) }, /^x{16000,16384}\n\[The result was cut/],
 ])('an unusual response becomes a result: %#', async (response, expected) => {

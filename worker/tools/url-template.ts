@@ -1,10 +1,10 @@
-import type { User } from '../agent/tool.ts';
-
-const PLACEHOLDER = /\{\s*([^{}\s]+)\s*\}/g;
-export const USER_ID = 'user.id';
+/** `{name}`, or `${NAME}` for a secret. */
+const PLACEHOLDER = /(\$?)\{\s*([^{}\s]+)\s*\}/g;
+const SLASH_OUTSIDE_BRACES = /\/(?![^{}]*\})/;
 
 /** An HTTP tool's address, whose `{name}` places take values that can change nothing around them. */
 export class UrlTemplate {
+  /** The name of a secret keeps its `$`. */
   readonly placeholders: string[];
   /** The query parameters that the owner wrote. */
   readonly ownQuery: string[];
@@ -19,21 +19,22 @@ export class UrlTemplate {
         'Its url must start with https:// and a fixed host. A {name} can only come after that.',
       );
     }
-    if (template.includes('${'))
-      throw new Error('Its url takes {name}, with no $. A secret can only go in a header.');
     this.#path = origin + path;
     this.#query = query;
-    this.placeholders = Array.from((path + query).matchAll(PLACEHOLDER), ([, name = '']) => name);
+    this.placeholders = Array.from(
+      (path + query).matchAll(PLACEHOLDER),
+      ([, sign, name]) => `${sign}${name}`,
+    );
     this.ownQuery = [...new URLSearchParams(query).keys()];
   }
 
-  fill(args: Record<string, unknown>, user: User | undefined): URL {
-    const encode = (_: string, name: string) => {
-      const value = name === USER_ID ? user?.id : args[name];
+  fill(values: Record<string, unknown>): URL {
+    const encode = (_: string, sign: string, name: string) => {
+      const value = values[sign + name];
       if (value === undefined || value === null || value === '') throw new Error(`"${name}" needs a value.`);
       return encodeURIComponent(asText(value));
     };
-    const segments = this.#path.split('/').map((segment) => {
+    const segments = this.#path.split(SLASH_OUTSIDE_BRACES).map((segment) => {
       const filled = segment.replace(PLACEHOLDER, encode);
       // Encoding leaves dots alone, and some servers decode a slash before they resolve the path.
       if (filled !== segment && /(^|%2F|%5C)\.{1,2}($|%2F|%5C|%3B)/.test(filled)) {
