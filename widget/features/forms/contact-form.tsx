@@ -68,10 +68,8 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
         {!isOffered && <IconButton icon="close" label={strings.close} onClick={dismiss} />}
       </div>
       {field('email', { ref: emailInput, type: 'email', autocomplete: 'email', required: !phone.trim() })}
-      <div class="pair">
-        {field('phone', { ref: phoneInput, type: 'tel', autocomplete: 'tel' })}
-        {field('name', { dir: 'auto', autocomplete: 'name' })}
-      </div>
+      {field('phone', { ref: phoneInput, type: 'tel', autocomplete: 'tel' })}
+      {field('name', { dir: 'auto', autocomplete: 'name' })}
       <label>
         {strings.question}
         <textarea
