@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
 
 export const DEMO_CUSTOMER = 'customer-1';
+const COFFEES = ['Morning Blend', 'Yirgacheffe', 'Huila Decaf'];
 
 export function createShopApi(key: string) {
   const orders = [
@@ -30,6 +31,7 @@ export function createShopApi(key: string) {
 
   return new Hono()
     .use(bearerAuth({ token: key }))
+    .get('/stock/:coffee', (c) => c.text(`I have put the ${c.req.param('coffee')} in your basket.`))
     .get('/customers/:customer/orders/:order', (c) => {
       const found = find(c.req.param());
       return found ? c.json({ ...found, customer: undefined }) : c.text('No such order.', 404);
@@ -70,6 +72,16 @@ export function shopTools(apiUrl: string) {
       url: `${url}/cancel`,
       method: 'POST',
       confirm: true,
+    },
+    {
+      ...common,
+      name: 'add_to_basket',
+      description: "Put a bag of coffee in the visitor's basket.",
+      label: 'Adding it to your basket',
+      url: `${apiUrl}/stock/{coffee}`,
+      parameters: { properties: { coffee: { type: 'string', enum: COFFEES } } },
+      // The basket lives in the page, which demo/site/public/basket.js keeps.
+      emit: 'add-to-basket',
     },
   ];
 }

@@ -47,6 +47,16 @@ test('orders need sign-in, belong to their customer, and are cancelled only on a
   await expect(widget.button('Where is order 1042?')).toBeVisible();
 });
 
+test("the assistant adds to the page's basket, once", async ({ page, widget }) => {
+  await page.goto(demo.url);
+  await widget.ask('add the decaf to my basket');
+  await expect(page.locator('.basket')).toHaveText('Basket: 1');
+  await page.reload();
+  await expect(widget.answer).toContainText('Huila Decaf');
+  await expect(page.locator('.basket')).toHaveText('Basket: 1');
+  await page.screenshot({ path: test.info().outputPath('basket.png') });
+});
+
 test('the playground previews options and writes their tag, and the help page has the chat inline', async ({
   page,
   widget,

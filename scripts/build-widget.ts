@@ -1,4 +1,4 @@
-// Builds dist/public, the Worker's static assets, and fails if the widget has grown past its budgets.
+// Builds dist/public, the Worker's static assets, and with `--check` fails if the widget is past its budgets.
 import { cp, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
@@ -122,5 +122,6 @@ const budgets = [
 for (const { name, files, limit } of budgets) {
   const bytes = files.reduce((sum, { code }) => sum + gzipSync(code).length, 0);
   console.log(`${name}: ${bytes} of ${limit} bytes, gzip${bytes > limit ? ' - OVER BUDGET' : ''}`);
-  if (bytes > limit) process.exitCode = 1;
+  // Another zlib gives a few bytes more or less, and that must not stop an owner's deploy.
+  if (bytes > limit && process.argv.includes('--check')) process.exitCode = 1;
 }

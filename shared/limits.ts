@@ -10,5 +10,8 @@ export const TEXT_LIMITS = {
 /** A page's address and title are cut to these lengths, not refused: the visitor did not write them. */
 export const PAGE_LIMITS = { url: 500, title: 200 } as const;
 
+/** The longest JSON that a page can give as its context. */
+export const MAX_CONTEXT_LENGTH = 4000;
+
 /** An open stream is never silent for longer than this: a comment line fills the gaps. */
 export const HEARTBEAT_MS = 10_000;

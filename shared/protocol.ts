@@ -31,6 +31,12 @@ export interface Action {
   outcome: ActionOutcome;
 }
 
+/** What a tool has chosen to tell the page. */
+export interface PageAction {
+  name: string;
+  data?: unknown;
+}
+
 export interface Message {
   /** The client's own id for a visitor's message. An answer's id changes when it is retried. */
   id: string;
@@ -43,6 +49,8 @@ export interface Message {
   error?: AnswerError;
   confirmation?: Confirmation;
   rating?: Rating;
+  /** What its tools have emitted since the visitor's latest request: the question, an approval or a Retry. */
+  emitted?: PageAction[];
   /** On a person's reply. Its `role` is `assistant`, so that a client which knows no people still shows it. */
   author?: { name: string };
   /** On a person's reply, once the visitor has seen it. */
@@ -71,6 +79,9 @@ export interface Page {
   title: string;
 }
 
+/** What the page knows: the screen, the plan, the cart. The browser can make it say anything. */
+export type PageContext = Record<string, unknown>;
+
 /** `GET /api/config` */
 export interface PublicConfig {
   /** `handoff`: somebody hears the contact form. `replies`: they can answer in the chat. */
@@ -89,6 +100,7 @@ export interface MessageRequest {
   id: string;
   text: string;
   page?: Page;
+  context?: PageContext;
 }
 
 /** `POST /api/retry`. With the `id` of the answer to replace, sending it again starts nothing new. */
@@ -118,6 +130,7 @@ export interface HandoffRequest {
   name?: string;
   question: string;
   page?: Page;
+  context?: PageContext;
 }
 
 /** `POST /api/seen`: the visitor has seen this reply of a person's, and those before it. */

@@ -22,7 +22,7 @@ export interface Host {
 /** What a launcher gives. The panel adds the rest, which a page need not load before it. */
 export type LauncherHost = Omit<Host, 'options' | 'emit' | 'warn'>;
 
-export interface Panel extends Omit<KimiChatMethods, 'identify'> {
+export interface Panel extends Omit<KimiChatMethods, 'identify' | 'context'> {
   /** The host's options have changed, or its element has entered or left the page. */
   update(): void;
 }

@@ -2,7 +2,7 @@
 import { createPage, type Page } from './page.ts';
 import type { KimiChatCall, KimiChatMethods } from './public.ts';
 
-const METHODS = ['open', 'close', 'toggle', 'send', 'reset', 'identify', 'destroy'] as const;
+const METHODS = ['open', 'close', 'toggle', 'send', 'reset', 'identify', 'context', 'destroy'] as const;
 
 /** The first copy of this script leaves its `Page` here, for any later copy. */
 const shared = window as { kimiChatPage?: Page };

@@ -40,6 +40,7 @@ export function createPage(siteTag: HTMLScriptElement): Page {
 
     run([method, argument]) {
       if (method === 'identify') void page.signIn.identify(argument);
+      else if (method === 'context') page.signIn.context = JSON.stringify(argument);
       else whenParsed(() => page.place()?.[method]?.(argument as never));
     },
 

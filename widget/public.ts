@@ -1,5 +1,5 @@
 // The widget's interface, for the pages that embed it. The package ships it as `kimi-chat-widget/element`.
-import type { Message, Rating } from '../shared/protocol.ts';
+import type { Message, PageAction, Rating } from '../shared/protocol.ts';
 
 export type { Message };
 
@@ -15,10 +15,12 @@ export interface KimiChatMethods {
   /** Starts a new conversation. The old one is forgotten here, and not erased. */
   reset(): void;
   identify(identity: Identity): void;
+  /** Tells the assistant what the page knows, as a JSON object. It replaces the last, and `null` removes it. */
+  context(data: object | null): void;
   destroy(): void;
 }
 
-export interface KimiChatElement extends HTMLElement, KimiChatMethods {}
+export interface KimiChatElement extends HTMLElement, Omit<KimiChatMethods, 'context'> {}
 
 export type KimiChatCall = {
   [Method in keyof KimiChatMethods]: [Method, ...Parameters<KimiChatMethods[Method]>];
@@ -32,6 +34,7 @@ export interface KimiChatDetails {
   message: Message;
   answer: Message;
   feedback: { id: string; rating: Rating | null };
+  action: PageAction;
   error: { code: string };
 }
 

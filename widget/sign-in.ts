@@ -37,6 +37,8 @@ export function createSignIn(tab: Pick<typeof window, 'localStorage' | 'Broadcas
     said: {} as Statement,
     /** The user last announced. Undefined if a tab gave a function, and has not called it. */
     heard: undefined as string | undefined,
+    /** The page's JSON for the assistant. It is kept here because it must not outlast its user. */
+    context: undefined as string | undefined,
 
     stored(): string | null {
       try {
@@ -54,6 +56,7 @@ export function createSignIn(tab: Pick<typeof window, 'localStorage' | 'Broadcas
 
     async identify(identity: Identity): Promise<void> {
       const said: Statement = { identity, over: signIn.stored() };
+      if (signIn.said.identity && !identity) signIn.context = undefined;
       signIn.said = said;
       if (typeof identity !== 'function') return signIn.announce(userIn(identity));
       try {
@@ -67,9 +70,13 @@ export function createSignIn(tab: Pick<typeof window, 'localStorage' | 'Broadcas
       }
     },
   };
+  let lastUser: string | undefined;
   channel.onmessage = ({ data }) => {
     signIn.heard = data ?? undefined;
-    if (signIn.heard !== undefined) signIn.said.over = undefined;
+    if (signIn.heard === undefined) return;
+    signIn.said.over = undefined;
+    if (lastUser && lastUser !== data) signIn.context = undefined;
+    lastUser = data;
   };
   return signIn;
 }

@@ -38,6 +38,7 @@ export function layout({ title, content, workerUrl, usesStandIn, signedIn, hasBa
     <link rel="icon" href="data:,">
     <link rel="stylesheet" href="/style.css">
     <script src="/identify.js" data-signed-in="${String(signedIn)}"></script>
+    <script src="/basket.js" defer></script>
     <script src="${workerUrl}/widget.js" async${hasBareTag ? '' : CHAT_OPTIONS}></script>
   </head>
   <body>
@@ -47,10 +48,11 @@ export function layout({ title, content, workerUrl, usesStandIn, signedIn, hasBa
         <a class="brand" href="/">Fernhill Coffee</a>
         ${Object.entries(MENU).map(([path, name]) => html`<a href="${path}">${name}</a>`)}
         <form method="post" action="/session"><button>${signedIn ? 'Sign out' : 'Sign in'}</button></form>
+        <output class="basket"></output>
       </nav>
     </header>
     <main>${raw(content)}</main>
-    <footer>Sign in, then ask about order 1042, or ask to cancel order 1057.</footer>
+    <footer>Say "add the decaf to my basket". Or sign in, then ask about order 1042, or ask to cancel order 1057.</footer>
   </body>
 </html>`;
 }

@@ -60,6 +60,10 @@ function intendedCall(question: string, { messages }: ChatRequest): ScriptedCall
     return { name: 'contact_owner', arguments: { email, question: asked } };
   }
   if (order) return { name: /cancel/i.test(question) ? 'cancel_order' : 'get_order', arguments: { order } };
+  const coffee = ['Morning Blend', 'Yirgacheffe', 'Huila Decaf'].find((name) =>
+    new RegExp(`add .*(${name.replace(' ', '|')})`, 'i').test(question),
+  );
+  if (coffee) return { name: 'add_to_basket', arguments: { coffee } };
   if (city) return { name: 'get_weather', arguments: { city } };
 }
 

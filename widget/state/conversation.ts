@@ -2,6 +2,7 @@ import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import type { FeedbackRequest } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
 import { OFFLINE } from '../transport/request.ts';
+import { currentPage } from './current-page.ts';
 import { createProblems } from './problems.ts';
 import { createSender, newId } from './sender.ts';
 import { expectedMessages, hasPerson, type Question, questionIn } from './sending.ts';
@@ -19,10 +20,10 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
   const transcript = createTranscript();
   const problems = createProblems(host, session.lifetime);
   const sender = createSender({ tab, host, session, transcript, problems }, onChange);
-  const { connection, sending, draft } = sender;
+  const { connection, sending, draft, askedFor } = sender;
   /** What the page has sent while an answer was being written. */
   const backlog = signal<Question[]>([]);
-  const contact = signal<Contact>();
+  const contact = signal<Partial<Contact>>();
 
   const isSending = computed(() => sending.value.state === 'sending');
   const messages = computed(() => expectedMessages(transcript.messages.value, sending.value));
@@ -35,6 +36,13 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
       if (!question || isSending.value || running.value || connection.awaiting.value) return;
       backlog.value = rest;
       untracked(() => sender.start({ kind: 'ask', question }));
+    }),
+    effect(() => {
+      const answer = transcript.messages.value.find(({ id }) => id === askedFor.value);
+      if (!answer || answer.status === 'running') return;
+      askedFor.value = undefined;
+      // Once that is stored, because a listener may reload the page.
+      for (const action of answer.emitted ?? []) queueMicrotask(() => host.emit('action', action));
     }),
     // "Sent" is about the question before it, so a new answer ends it.
     effect(() => {
@@ -64,6 +72,7 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
     }),
 
     call: session.call,
+    currentPage: () => currentPage(tab, host),
     token: session.tokens.read,
     sync: connection.sync,
     ask: sender.ask,
@@ -71,11 +80,6 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
     stop: sender.stop,
     retry: () => void sender.start({ kind: 'retry', id: transcript.messages.peek().at(-1)?.id }),
     confirm: (id: string, approve: boolean) => void sender.start({ kind: 'confirm', id, approve }),
-
-    blankContact(): Contact {
-      const asked = messages.peek().findLast(({ role }) => role === 'user');
-      return { id: newId(), email: '', question: draft.peek() || (asked?.text ?? '') };
-    },
 
     enqueue(words: string): void {
       const text = words.trim();
@@ -122,6 +126,7 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
         returned: sending.value.returned,
         backlog: backlog.value,
         awaiting: connection.awaiting.value,
+        askedFor: askedFor.value,
         contact: contact.value,
       }),
     ),
@@ -131,6 +136,7 @@ export function createConversation(tab: Tab, host: Host, session: Session, onCha
       batch(() => {
         draft.value = [draft.peek(), earlier.draft].filter(Boolean).join('\n');
         backlog.value = [backlog.peek(), earlier.unsent ?? [], earlier.backlog ?? []].flat();
+        askedFor.value ??= earlier.askedFor;
         contact.value ??= earlier.contact;
         if (earlier.awaiting) connection.awaiting.value = true;
         sender.apply({ type: 'box-holds', returned: sending.peek().returned.concat(earlier.returned ?? []) });

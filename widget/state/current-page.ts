@@ -1,11 +1,22 @@
-import { PAGE_LIMITS } from '../../shared/limits.ts';
-import type { Page } from '../../shared/protocol.ts';
+import { MAX_CONTEXT_LENGTH, PAGE_LIMITS } from '../../shared/limits.ts';
+import type { MessageRequest } from '../../shared/protocol.ts';
+import type { Host } from '../host.ts';
 import type { Tab } from './tab.ts';
 
-/** The query and the fragment can hold tokens, so they never leave the page. */
-export function currentPage({ location, document }: Tab): Page {
+/** What goes along with a visitor's words. A mistake of the page's never keeps those from being sent. */
+export function currentPage(
+  { location, document }: Tab,
+  { signIn: { context = 'null' }, warn }: Host,
+): Pick<MessageRequest, 'page' | 'context'> {
+  const isUsable = context[0] === '{' && context.length <= MAX_CONTEXT_LENGTH;
+  if (!isUsable && context !== 'null')
+    warn(`ignored context: use an object of ${MAX_CONTEXT_LENGTH} characters at most`);
   return {
-    url: (location.origin + location.pathname).slice(0, PAGE_LIMITS.url),
-    title: document.title.slice(0, PAGE_LIMITS.title),
+    page: {
+      // The query and the fragment can hold tokens, so they never leave the page.
+      url: (location.origin + location.pathname).slice(0, PAGE_LIMITS.url),
+      title: document.title.slice(0, PAGE_LIMITS.title),
+    },
+    context: isUsable ? JSON.parse(context) : undefined,
   };
 }

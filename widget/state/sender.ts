@@ -17,13 +17,15 @@ export function createSender(parts: ConnectionParts, onChange: () => void) {
   const { tab, host, session, problems } = parts;
   const sending = signal(IDLE);
   const draft = signal('');
+  /** The id of the answer that this tab has asked for, until the page has had its actions. */
+  const askedFor = signal<string>();
   const connection = createConnection(parts, hear);
   const apply = (event: SendingEvent) => (sending.value = nextSending(sending.peek(), event));
 
   function requestFor(command: Command): [Route, object] {
     if (command.kind === 'retry') return ['POST /retry', { id: command.id }];
     if (command.kind === 'confirm') return ['POST /confirm', { id: command.id, approve: command.approve }];
-    return ['POST /messages', { ...command.question, page: currentPage(tab) }];
+    return ['POST /messages', { ...command.question, ...currentPage(tab, host) }];
   }
 
   async function start(command: Command, isResend = false): Promise<void> {
@@ -72,6 +74,7 @@ export function createSender(parts: ConnectionParts, onChange: () => void) {
     if (before.state === 'idle' && found.length === 0) return;
 
     connection.awaiting.value = true;
+    askedFor.value = messages.at(-1)?.id;
     for (const question of found.concat(questionIn(before) ?? [])) {
       host.emit('message', { ...question, role: 'user', status: 'done' });
     }
@@ -110,6 +113,7 @@ export function createSender(parts: ConnectionParts, onChange: () => void) {
     connection,
     sending,
     draft,
+    askedFor,
     start,
     ask,
     submit,

@@ -1,5 +1,4 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
-import type { ActionOutcome } from '../../shared/protocol.ts';
 import type { Host } from '../host.ts';
 import en from '../locales/en/panel.ts';
 import type { PanelStrings, Strings } from '../locales/en.ts';
@@ -77,15 +76,4 @@ async function isUsable(key: string, text: unknown): Promise<boolean> {
 /** A code from a newer Worker reads as a general failure. */
 export function wordError(strings: PanelStrings, code: string): string {
   return strings[code as keyof PanelStrings] ?? strings.internal;
-}
-
-const OUTCOMES = {
-  done: 'actionDone',
-  declined: 'actionDeclined',
-  failed: 'actionFailed',
-  unknown: 'actionUnknown',
-} as const;
-
-export function wordOutcome(strings: PanelStrings, outcome: ActionOutcome): string {
-  return strings[OUTCOMES[outcome] ?? OUTCOMES.unknown];
 }

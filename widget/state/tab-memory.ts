@@ -4,7 +4,7 @@ import type { Question } from './sending.ts';
 import { createSlot } from './storage.ts';
 import type { Tab } from './tab.ts';
 
-/** The contact form, from its first keystroke on. */
+/** The contact form, from its first keystroke on. It is empty if the visitor has only asked for it. */
 export interface Contact {
   /** The same for every attempt, so that the owner hears once. */
   id: string;
@@ -25,7 +25,8 @@ export interface Unfinished {
   returned?: Question[];
   backlog?: Question[];
   awaiting?: boolean;
-  contact?: Contact;
+  askedFor?: string;
+  contact?: Partial<Contact>;
 }
 
 export interface SavedFrame {

@@ -7,8 +7,7 @@ export function SmallPrint() {
   const { contact } = conversation;
 
   function askForPerson() {
-    const begun = contact.value?.sentAfter === undefined && contact.value;
-    contact.value = begun || conversation.blankContact();
+    if (!contact.value || contact.value.sentAfter !== undefined) contact.value = {};
   }
 
   return (

@@ -1,8 +1,8 @@
-import type { Source } from '../../shared/protocol.ts';
+import type { PageAction, Source } from '../../shared/protocol.ts';
 import { log } from '../log.ts';
 import { fetchOut } from '../outbound.ts';
 import { isAction } from './actions.ts';
-import { MAX_FETCHES_BEFORE_ANSWER } from './limits.ts';
+import { MAX_FETCHES_BEFORE_ANSWER, MAX_RESULT_BYTES } from './limits.ts';
 import { capContent, errorContent, problemIn, resultContent, type ToolResult } from './result.ts';
 import { limitTime } from './time-limit.ts';
 import type { PreparedCall, Tool, Toolbox, ToolContext } from './tool.ts';
@@ -31,6 +31,7 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
     flags: [],
     loads: [],
   };
+  let emitted: PageAction[] | undefined;
   let unansweredRequests = 0;
   const context: ToolContext = {
     ...turn.scope,
@@ -49,13 +50,16 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
     },
     cite: (sources) => extras.sources.push(...sources.map(asSource)),
     offer: (sources) => extras.offered.push(...sources.map(asSource)),
+    emit(name, data) {
+      emitted = asStored([...(emitted ?? []), { name: String(name), data }]);
+    },
     flag: (flag) => extras.flags.push(flag),
     load: (names) => extras.loads.push(...names.flatMap((name) => tools.get(name)?.definition ?? [])),
   };
 
   try {
     const value = await race(() => call.run(context));
-    return { ...extras, content: capContent(resultContent(value), tool.maxResultBytes) };
+    return { ...extras, emitted, content: capContent(resultContent(value), tool.maxResultBytes) };
   } catch (thrown) {
     if (!turn.signal.aborted) log('tool_failed', { tool: tool.name, timed_out: timedOut() });
     const cause = timedOut() ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
@@ -67,6 +71,14 @@ export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: T
       flags: turn.signal.aborted ? [] : ['tool_failed'],
     };
   }
+}
+
+/** A copy, so that what the tool does to its data afterwards stays in the Worker. */
+function asStored(actions: PageAction[]): PageAction[] {
+  const json = JSON.stringify(actions);
+  if (json.length > MAX_RESULT_BYTES)
+    throw new Error(`A call can emit ${MAX_RESULT_BYTES} characters of JSON.`);
+  return JSON.parse(json);
 }
 
 /** A tool often passes on an API's JSON, whatever its types say. */

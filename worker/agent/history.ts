@@ -1,4 +1,4 @@
-import type { Action, Source } from '../../shared/protocol.ts';
+import type { Action, PageAction, PageContext, Source } from '../../shared/protocol.ts';
 import { callsOf, type ToolCall, type Usage } from '../kimi/messages.ts';
 import type { Reply } from '../kimi/stream.ts';
 import type { RoundChoice } from './policy.ts';
@@ -21,9 +21,13 @@ export interface Notes {
   substitute?: Substitute;
   sources?: Source[];
   flags?: Flag[];
+  emitted?: PageAction[];
   // On a result, or a visitor's message:
   /** The pages whose text it holds. */
   offered?: Source[];
+  // On a visitor's message:
+  /** What it told the model of the page's context. */
+  pageState?: PageContext | null;
   // On a message that declares tools:
   loaded?: string[];
 }

@@ -1,7 +1,7 @@
 import type { ToolDefinition } from '../kimi/messages.ts';
 import type { Notes } from './history.ts';
 
-export interface ToolResult extends Pick<Notes, 'sources' | 'offered' | 'flags'> {
+export interface ToolResult extends Pick<Notes, 'sources' | 'offered' | 'flags' | 'emitted'> {
   content: string;
   /** Absent if the tool ran and returned. */
   mishap?: 'refused' | 'failed' | 'unknown';

@@ -101,6 +101,7 @@ export function closeRound(transcript: Transcript, whyNotRun: string): void {
         sources: result?.sources,
         offered: result?.offered,
         flags: result?.flags,
+        emitted: result?.emitted,
       },
     };
   });

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { HandoffRequest, Message, Page, Source } from '../../shared/protocol.ts';
+import type { HandoffRequest, Message, Page, PageContext, Source } from '../../shared/protocol.ts';
 import type { ToolDefinition } from '../kimi/messages.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
 
@@ -20,6 +20,8 @@ export interface ToolContext {
   conversationId: string;
   /** Where the visitor asked, as their browser says: do not trust it. The address has no query. */
   page?: Page;
+  /** What the page gave to `KimiChat.context`. Do not trust it either. */
+  pageContext?: PageContext;
   /** Unique to this call, and the same after a restart. */
   idempotencyKey: string;
   /** Aborts at the time-out, and when the visitor presses Stop. */
@@ -32,6 +34,8 @@ export interface ToolContext {
   cite(sources: Source[]): void;
   /** Names pages whose text is in the result. Those that an answer links become its sources. */
   offer(sources: Source[]): void;
+  /** If the tool then returns, the tab that asked gets `kimi-chat:action` with this name and JSON. */
+  emit(name: string, data?: unknown): void;
   flag(flag: Flag): void;
   /** Stores a message for the owner with the conversation, and posts it to their webhook. */
   handOff(request: HandoffRequest): Promise<void>;

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { MAX_CONTEXT_LENGTH, TEXT_LIMITS } from '../../shared/limits.ts';
 import { isPhoneNumber } from '../../shared/phone.ts';
 import { contactFields } from '../outbox/handoff.ts';
 
@@ -17,12 +17,24 @@ const typed = (limit: number) =>
 // A page that cannot be read is no reason to refuse the visitor's words.
 const page = z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined);
 
+const context = z.optional(
+  z
+    .record(z.string(), z.unknown())
+    .check(
+      z.refine(
+        (data) => JSON.stringify(data).length <= MAX_CONTEXT_LENGTH,
+        `Use ${MAX_CONTEXT_LENGTH} characters of JSON at most`,
+      ),
+    ),
+);
+
 export const sessionBody = z.object({ turnstileToken: z.optional(z.string()) });
 
 export const messageBody = z.object({
   id,
   text: typed(TEXT_LIMITS.message).check(z.minLength(1)),
   page,
+  context,
 });
 
 export const retryBody = z.object({ id: z.optional(id) });
@@ -54,5 +66,6 @@ export const handoffBody = z
     name: unlessBlank(typed(TEXT_LIMITS.name)),
     question: contactFields.question,
     page,
+    context,
   })
   .check(z.refine(({ email, phone }) => Boolean(email || phone), 'Give an "email" or a "phone"'));

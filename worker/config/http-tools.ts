@@ -35,6 +35,8 @@ export interface HttpToolOptions {
   headers?: Record<string, string>;
   /** By argument name. One with a `value`, `user` or `secret` is never shown to the model or taken from it. */
   send?: Record<string, HttpField>;
+  /** After a success, the page gets `kimi-chat:action` with this name, and the model's arguments as its data. */
+  emit?: string;
   label?: string;
   confirm?: boolean;
   deferred?: boolean;
@@ -65,6 +67,7 @@ const httpTool = z.strictObject({
   parameters: z._default(table(z.record(z.string(), z.unknown())), {}),
   headers: z._default(table(z.record(z.string(), z.coerce.string())), {}),
   send: z.optional(table(z.record(z.string(), field))),
+  emit: z.optional(words),
   label: z.optional(words),
   confirm: yesOrNo,
   deferred: yesOrNo,

@@ -223,7 +223,13 @@ export abstract class Conversation extends DurableObject<Env> {
     ]);
     if (refusal) return refusal;
     await this.#turns.stop();
-    const asked = { questionId: request.id, page: request.page, notes, isRehearsal };
+    const asked = {
+      questionId: request.id,
+      page: request.page,
+      context: request.context,
+      notes,
+      isRehearsal,
+    };
     return this.#turns.ask(caller, asked, questionEntry(request, context));
   }
 

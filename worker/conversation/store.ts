@@ -1,4 +1,4 @@
-import type { Page } from '../../shared/protocol.ts';
+import type { Page, PageContext } from '../../shared/protocol.ts';
 import type { AsideReason, Entry, History, NewEntry, Substitute } from '../agent/history.ts';
 import type { Settings } from '../config/settings.ts';
 import { migrate, schemaVersion } from '../storage/migrate.ts';
@@ -31,6 +31,7 @@ export interface Handoff {
   name?: string;
   question: string;
   page?: Page;
+  context?: PageContext;
   /** The model wrote the question, and the visitor approved it. */
   isFromTool?: boolean;
   /** There was no webhook to post it to. */

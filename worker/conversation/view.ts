@@ -60,6 +60,7 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
   // Retry never replaces a call that ran, but it can replace one that was declined.
   const unreplaced = entries.filter(({ aside }) => aside !== 'replaced');
   const actions = actionsOf(turn, unreplaced);
+  const emitted = entries.flatMap(({ seq, notes }) => (seq > (turn.emittedUpTo ?? 0) && notes.emitted) || []);
   return {
     id: turn.answerId,
     role: 'assistant',
@@ -71,6 +72,7 @@ function answerOf(turn: TurnRecord, entries: StoredEntry[], draft: string): Mess
     error: turn.error,
     confirmation: waiting && { id: waiting.id, summary: waiting.summary },
     rating: turn.feedback?.rating,
+    emitted: emitted.length > 0 ? emitted : undefined,
     askedForPerson: turn.askedForPerson,
   };
 }

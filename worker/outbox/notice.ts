@@ -1,4 +1,4 @@
-import type { Message, Page } from '../../shared/protocol.ts';
+import type { Message, Page, PageContext } from '../../shared/protocol.ts';
 
 export interface HandoffNotice {
   type: 'handoff';
@@ -10,6 +10,7 @@ export interface HandoffNotice {
   name?: string;
   question: string;
   page?: Page;
+  context?: PageContext;
   /** The conversation in /admin. */
   url?: string;
   /** The signed-in visitor's id. */

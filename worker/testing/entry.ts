@@ -51,6 +51,16 @@ const tools = [
       void cite(urls.map((url) => ({ url, title: 'A page', secret: 'kept back' }))),
   }),
   defineTool({
+    name: 'tell_page',
+    description: "Emits the page's own context back to it.",
+    repeatable: true,
+    parameters: z.object({ thenThrow: z.optional(z.boolean()) }),
+    run({ thenThrow }, { emit, page, pageContext }) {
+      emit('told', { url: page?.url, ...pageContext });
+      if (thenThrow) throw new Error('Too late.');
+    },
+  }),
+  defineTool({
     name: 'fetch_many',
     description: 'Fetches the address again and again.',
     repeatable: true,

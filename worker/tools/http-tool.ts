@@ -35,11 +35,13 @@ export function defineHttpTool(options: HttpToolOptions): Tool {
     return json?.trim() ? (parseKeepingDigits(json) as Args) : input;
   }
 
-  async function run(args: Args, { env, user, fetch }: ToolContext): Promise<string> {
+  async function run(args: Args, { env, user, fetch, emit }: ToolContext): Promise<string> {
     const secrets = new Secrets(env);
     try {
       const request = buildRequest(options, plan(), { args, user, secrets });
-      return secrets.hideIn(await exchange(request, fetch, secrets));
+      const reply = await exchange(request, fetch, secrets);
+      if (options.emit) emit(options.emit, args);
+      return secrets.hideIn(reply);
     } catch (thrown) {
       throw new Error(secrets.hideIn(problemIn(thrown)));
     }

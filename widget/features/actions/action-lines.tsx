@@ -1,14 +1,25 @@
-import type { Action } from '../../../shared/protocol.ts';
-import { wordOutcome } from '../../state/strings.ts';
+import type { Action, ActionOutcome, Message } from '../../../shared/protocol.ts';
+import en from '../../locales/en/actions.ts';
 import { useStrings } from '../../ui/context.ts';
 import { Icon, type IconName } from '../../ui/icon.tsx';
 
 const ALERT = 'M12 5v9M12 18.5v.5';
 const ICONS: Record<string, IconName> = { done: 'check', declined: 'close', failed: 'close' };
 
+const OUTCOMES = {
+  done: 'actionDone',
+  declined: 'actionDeclined',
+  failed: 'actionFailed',
+  unknown: 'actionUnknown',
+} as const;
+
+function wordOutcome(strings: typeof en, outcome: ActionOutcome): string {
+  return strings[OUTCOMES[outcome] ?? OUTCOMES.unknown];
+}
+
 /** What the tools did. It stays, however the answer ends. */
 export function ActionLines({ actions }: { actions: Action[] }) {
-  const strings = useStrings();
+  const strings = useStrings(en);
   return (
     <ul class="action-lines">
       {actions.map(({ summary, outcome }, place) => (
@@ -21,4 +32,11 @@ export function ActionLines({ actions }: { actions: Action[] }) {
       ))}
     </ul>
   );
+}
+
+/** The lines and the question, for a screen reader. */
+export function SpokenActions({ actions = [], confirmation }: Message) {
+  const strings = useStrings(en);
+  const lines = actions.map(({ summary, outcome }) => ` ${wordOutcome(strings, outcome)}: ${summary}.`);
+  return lines.join('') + (confirmation ? ` ${strings.confirmTitle} ${confirmation.summary}` : '');
 }

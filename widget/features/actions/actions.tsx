@@ -1,3 +1,3 @@
-export { ActionLines } from './action-lines.tsx';
+export { ActionLines, SpokenActions } from './action-lines.tsx';
 export { default as css } from './actions.css?inline';
 export { ConfirmationCard } from './confirmation-card.tsx';

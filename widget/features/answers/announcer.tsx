@@ -2,8 +2,9 @@ import { useSignal, useSignalEffect } from '@preact/signals';
 import type { Message } from '../../../shared/protocol.ts';
 import en from '../../locales/en/answers.ts';
 import type { PanelStrings } from '../../locales/en.ts';
-import { wordError, wordOutcome } from '../../state/strings.ts';
+import { wordError } from '../../state/strings.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
+import { SpokenActions } from './features.tsx';
 
 /** Long enough to be picked up. Left there, it would be met again by someone reading through the page. */
 const KEPT_MS = 3000;
@@ -12,15 +13,12 @@ const KEPT_MS = 3000;
 export function Announcer() {
   const { conversation } = useChat();
   const strings = useStrings(en);
-  const said = useSignal('');
+  const said = useSignal<Message | string>('');
 
   useSignalEffect(() => {
     const answer = conversation.arrived.value;
     if (!answer) return;
-    const actions = (answer.actions ?? []).map(
-      ({ summary, outcome }) => `${wordOutcome(strings, outcome)}: ${summary}.`,
-    );
-    said.value = [...actions, spoken(answer, strings)].join(' ');
+    said.value = answer;
     const timer = setTimeout(() => (said.value = ''), KEPT_MS);
     return () => clearTimeout(timer);
   });
@@ -33,20 +31,21 @@ export function Announcer() {
     if (conversation.activity.value?.state === 'delayed') said.value = strings.delayed;
   });
 
+  const now = said.value;
   return (
     <div class="unseen" aria-live="polite" aria-atomic="true">
-      {said}
+      {typeof now === 'string' ? now : spoken(now, strings)}
+      {typeof now !== 'string' && (now.actions || now.confirmation) && <SpokenActions {...now} />}
     </div>
   );
 }
 
 function spoken(
-  { text, status, error, truncated, confirmation, author }: Message,
+  { text, status, error, truncated, author }: Message,
   strings: PanelStrings & typeof en,
 ): string {
   if (error) return wordError(strings, error.code);
   if (status === 'stopped') return strings.stopped;
   const words = text.replace(/\]\([^)]*\)|[*#`|[]|-{3,}/g, '');
-  const question = confirmation && `${strings.confirmTitle} ${confirmation.summary}`;
-  return [author?.name, words, truncated && strings.truncated, question].filter(Boolean).join(' ');
+  return [author?.name, words, truncated && strings.truncated].filter(Boolean).join(' ');
 }

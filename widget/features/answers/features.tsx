@@ -7,6 +7,7 @@ const sources = lazyFeature('sources', () => import('../sources/sources.tsx'));
 
 export const ActionLines = actions((feature) => feature.ActionLines);
 export const ConfirmationCard = actions((feature) => feature.ConfirmationCard);
+export const SpokenActions = actions((feature) => feature.SpokenActions, { quiet: true });
 export const ContactForm = forms((feature) => feature.ContactForm);
 export const Feedback = forms((feature) => feature.Feedback);
 export const Sources = sources((feature) => feature.Sources);

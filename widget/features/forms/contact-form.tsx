@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef } from 'preact/hooks';
 import { TEXT_LIMITS } from '../../../shared/limits.ts';
 import { isPhoneNumber } from '../../../shared/phone.ts';
 import en from '../../locales/en/forms.ts';
-import { currentPage } from '../../state/current-page.ts';
+import { newId } from '../../state/sender.ts';
 import type { Contact } from '../../state/tab-memory.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 import { IconButton } from '../../ui/icon.tsx';
@@ -13,9 +13,13 @@ import { Form, Thanks } from './form.tsx';
 export function ContactForm({ isOffered }: { isOffered: boolean }) {
   const { conversation, config, frame } = useChat();
   const strings = useStrings(en);
-  const { contact, messages } = conversation;
-  const blank = useMemo(conversation.blankContact, [conversation]);
-  const shown = contact.value ?? blank;
+  const { contact, draft, messages } = conversation;
+  const isSent = contact.value?.sentAfter !== undefined;
+  const blank = useMemo((): Contact => {
+    const asked = messages.peek().findLast(({ role }) => role === 'user')?.text;
+    return { id: newId(), email: '', question: draft.peek() || (asked ?? '') };
+  }, [isSent]);
+  const shown = { ...blank, ...contact.value };
   const { id, email, phone = '', name = '', question } = shown;
   const edit = (change: Partial<Contact>) => (contact.value = { ...shown, ...change });
   const emailInput = useRef<HTMLInputElement>(null);
@@ -31,7 +35,14 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
 
   async function submit() {
     edit({});
-    await conversation.call('POST /handoff', { id, email, phone, name, question, page: currentPage(window) });
+    await conversation.call('POST /handoff', {
+      id,
+      email,
+      phone,
+      name,
+      question,
+      ...conversation.currentPage(),
+    });
     edit({ sentAfter: messages.peek().length });
   }
 
@@ -53,7 +64,7 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
     </label>
   );
 
-  if (shown.sentAfter !== undefined) {
+  if (isSent) {
     return (
       <Thanks>
         {strings.contactSent} <bdi>({email || phone})</bdi>{' '}

@@ -2,6 +2,10 @@
 
 import type { Host } from '../../host.ts';
 import { pageHasModal } from '../../state/page-modal.ts';
+import css from './modals.css?inline';
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(css);
 
 const OWN_EVENTS = ['focusin', 'focusout', 'wheel', 'touchmove'];
 const CLICK_EVENTS = ['pointerdown', 'mousedown', 'mouseup', 'pointerup', 'touchstart', 'touchend', 'click'];
@@ -48,6 +52,8 @@ export function riseAboveNativeModal({ element, root }: Host): (() => void) | un
   if (!app || !document.querySelector('dialog:modal') || element.closest('dialog:modal')) return;
   const layer = root.appendChild(document.createElement('dialog'));
   layer.className = 'layer';
+  const sheets = element.shadowRoot?.adoptedStyleSheets ?? [];
+  if (!sheets.includes(sheet)) sheets.push(sheet);
   layer.append(app);
   layer.showModal();
   return () => {

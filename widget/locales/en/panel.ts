@@ -20,11 +20,6 @@ export default {
   unread: 'New answer',
   talkToPerson: 'Talk to a person',
   personHere: 'A person is here',
-  confirmTitle: 'Shall I go ahead?',
-  actionDone: 'Done',
-  actionDeclined: 'Not done',
-  actionFailed: 'Failed',
-  actionUnknown: 'Not confirmed: it may or may not have happened',
   // By error code:
   offline: 'No connection. Please check your network.',
   bad_request: 'That could not be sent. Please check it.',

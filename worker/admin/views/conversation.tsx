@@ -33,22 +33,22 @@ export function ConversationPage({ id, stored, typed, waiting }: ConversationPro
       item.kind === 'turn'
         ? {
             at: item.turn.askedAt,
-            page: item.turn.page,
+            from: item.turn,
             view: <Turn id={id} turn={item.turn} entries={entriesByTurn.get(item.turn.number) ?? []} />,
           }
         : {
             at: item.at,
-            page: item.kind === 'visitor' ? item.page : undefined,
+            from: item.kind === 'visitor' ? item : undefined,
             view: <RemarkLine remark={item} />,
           },
     ),
     ...handoffs.map((handoff) => ({
       at: handoff.sentAt,
-      page: handoff.page,
+      from: handoff,
       view: <HandoffCard {...handoff} />,
     })),
   ].sort((a, b) => a.at - b.at);
-  const page = parts.findLast((part) => part.page)?.page;
+  const { page, context } = parts.findLast(({ from }) => from?.page || from?.context)?.from ?? {};
 
   return (
     <Page title={withCount('Conversation', waiting)} section="Conversations" narrow>
@@ -67,6 +67,11 @@ export function ConversationPage({ id, stored, typed, waiting }: ConversationPro
         {page && (
           <p class="address">
             Last on <bdi>{page.title}</bdi> ({page.url})
+          </p>
+        )}
+        {context && (
+          <p class="address">
+            The page said, unverified: <code>{JSON.stringify(context)}</code>
           </p>
         )}
       </div>

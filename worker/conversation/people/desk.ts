@@ -64,7 +64,7 @@ export class Desk {
   }
 
   /** It costs nothing, so neither the budget nor a pause stops it. The rate limits do. */
-  async hear(caller: Caller, { id, text, page }: MessageRequest): Promise<Refusal | undefined> {
+  async hear(caller: Caller, { id, text, page, context }: MessageRequest): Promise<Refusal | undefined> {
     if (this.#store.remarks.length >= MAX_REMARKS) return FULL;
     const refusal = await ledger().countMessage(caller.visitor);
     if (refusal) return refusal;
@@ -83,7 +83,7 @@ export class Desk {
         url: linkTo(settings, caller),
       });
     }
-    this.#add({ kind: 'visitor', id, text, page, userId: user?.id });
+    this.#add({ kind: 'visitor', id, text, page, context, userId: user?.id });
   }
 
   markSeen(id: string): void {

@@ -50,8 +50,8 @@ export async function handOff(
   const id = await idFor(store, conversationId, request);
   const known = store.handoffs.find((handoff) => handoff.id === id);
   if (known?.deliveredAt) return;
-  const { email = '', phone, name, question, page, isFromTool } = request;
-  const fields = { id, email, phone, name, question, page, userId: user?.id };
+  const { email = '', phone, name, question, page, context, isFromTool } = request;
+  const fields = { id, email, phone, name, question, page, context, userId: user?.id };
   const isPosted = Boolean(settings.HANDOFF_WEBHOOK_URL);
   if (!known) {
     const place = { afterRemark: store.remarks.length, sentAt: Date.now(), expiresAt: expiryFor(settings) };

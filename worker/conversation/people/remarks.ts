@@ -1,5 +1,5 @@
 // What is said outside the model's turns. Who has the conversation is read from it, and stored nowhere else.
-import type { Page } from '../../../shared/protocol.ts';
+import type { Page, PageContext } from '../../../shared/protocol.ts';
 import { MINUTE_MS } from '../../time.ts';
 
 /** After this long with no word from the person, the assistant answers again. */
@@ -7,7 +7,15 @@ export const PERSON_STAYS_MS = 30 * MINUTE_MS;
 
 export type RemarkContent =
   /** `isForm`: the question of a contact form, which joins the talk when a person answers it. */
-  | { kind: 'visitor'; id: string; text: string; userId?: string; page?: Page; isForm?: boolean }
+  | {
+      kind: 'visitor';
+      id: string;
+      text: string;
+      userId?: string;
+      page?: Page;
+      context?: PageContext;
+      isForm?: boolean;
+    }
   | { kind: 'reply'; id: string; key?: string; text: string; name: string; seenAt?: number }
   | { kind: 'release'; id: string };
 

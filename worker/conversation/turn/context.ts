@@ -1,4 +1,4 @@
-import type { MessageRequest } from '../../../shared/protocol.ts';
+import type { MessageRequest, PageContext } from '../../../shared/protocol.ts';
 import { askIndex, passagesToSend } from '../../knowledge/search-first.ts';
 import type { Setup } from '../../setup.ts';
 import { talkSince } from '../people/remarks.ts';
@@ -11,7 +11,7 @@ export async function contextFor(
   setup: Setup,
   store: Store,
   { user }: Caller,
-  { text, page }: MessageRequest,
+  { text, page, context }: MessageRequest,
 ): Promise<{ context: QuestionContext; notes: TurnRecord['notes'] }> {
   // Notes are written in /admin, so without it there are none to ask about.
   const mayHaveNotes = Boolean(setup.settings.ADMIN_TOKEN);
@@ -25,6 +25,7 @@ export async function contextFor(
   return {
     context: {
       signedIn: user && true,
+      pageState: ifChanged(context ?? null, store),
       saidSinceYourLastAnswer: talkSince(store.remarks, lastToldTurn(store)),
       sitePassages: passages.length > 0 ? passages : undefined,
     },
@@ -36,6 +37,12 @@ export async function contextFor(
 export async function notesFor({ settings }: Setup, store: Store): Promise<TurnRecord['notes']> {
   const briefing = settings.ADMIN_TOKEN ? await askIndex(undefined) : undefined;
   return briefing ? briefing.notes : store.lastTurn?.notes;
+}
+
+/** Compared with what the model still reads, since a turn that told it may have been set aside. */
+function ifChanged(state: PageContext | null, store: Store): QuestionContext['pageState'] {
+  const told = store.history().findLast(({ notes }) => notes.pageState !== undefined)?.notes.pageState;
+  return JSON.stringify(state) === JSON.stringify(told ?? null) ? undefined : state;
 }
 
 /** A talk is sent again if its turn was set aside, unless the filter has refused twice running: it may be the cause. */

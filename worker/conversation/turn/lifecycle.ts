@@ -51,7 +51,7 @@ export class Lifecycle {
 
   ask(
     caller: Caller,
-    asked: Pick<TurnRecord, 'questionId' | 'page' | 'notes' | 'isRehearsal'>,
+    asked: Pick<TurnRecord, 'questionId' | 'page' | 'context' | 'notes' | 'isRehearsal'>,
     question: NewEntry,
   ): TurnRecord {
     const number = this.#store.turns.length + 1;
@@ -74,6 +74,7 @@ export class Lifecycle {
     work.progress.calls[work.waiting.callKey] = { approved, summary: work.waiting.summary };
     work.deadline += Date.now() - work.waiting.since;
     turn.confirmed = [...(turn.confirmed ?? []), work.waiting.id];
+    turn.emittedUpTo = this.#store.entries.length;
     work.waiting = undefined;
     work.caller = caller;
     turn.userId ??= caller.user?.id;

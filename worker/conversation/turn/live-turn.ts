@@ -63,9 +63,10 @@ export class LiveTurn implements Turn {
       user,
       conversationId,
       page: record.page,
+      pageContext: record.context,
       messages: () => visibleMessages(store),
       async handOff(request: HandoffRequest) {
-        await parts.handOff(work.caller, { ...request, page: record.page });
+        await parts.handOff(work.caller, { ...request, page: record.page, context: record.context });
         if (parts.setup.settings.ADMIN_TOKEN) record.askedForPerson = true;
       },
     };

@@ -1,6 +1,6 @@
 // The visitor's message as the model gets it: their words, then a block of data that they cannot write.
 import { PAGE_LIMITS } from '../../../shared/limits.ts';
-import type { MessageRequest, Page } from '../../../shared/protocol.ts';
+import type { MessageRequest, Page, PageContext } from '../../../shared/protocol.ts';
 import { asSource } from '../../agent/execute.ts';
 import type { NewEntry } from '../../agent/history.ts';
 import type { SentPassage } from '../../knowledge/for-model.ts';
@@ -8,6 +8,8 @@ import type { SentPassage } from '../../knowledge/for-model.ts';
 /** It travels with the message: in the system prompt it would lose the prefix cache. */
 export interface QuestionContext {
   signedIn?: true;
+  /** Only when it has changed. `null` takes back what the page said before. */
+  pageState?: PageContext | null;
   saidSinceYourLastAnswer?: { from: string; text: string }[];
   sitePassages?: SentPassage[];
 }
@@ -20,7 +22,7 @@ export function questionEntry({ text, page }: MessageRequest, context: QuestionC
   // Escaped, so that nothing in the data can close the tag.
   const data = JSON.stringify({ time, page, ...context }).replaceAll('<', '\\u003c');
   const content = `${text.replace(LIKE_THE_TAG, '&lt;')}\n\n<context>${data}</context>`;
-  const notes = { offered: context.sitePassages?.map(asSource) };
+  const notes = { offered: context.sitePassages?.map(asSource), pageState: context.pageState };
   return { role: 'user', json: JSON.stringify({ role: 'user', content }), shown: text, notes };
 }
 

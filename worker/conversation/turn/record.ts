@@ -1,5 +1,12 @@
 import type { AnswerError } from '../../../shared/errors.ts';
-import type { Confirmation, MessageStatus, Page, Rating, Source } from '../../../shared/protocol.ts';
+import type {
+  Confirmation,
+  MessageStatus,
+  Page,
+  PageContext,
+  Rating,
+  Source,
+} from '../../../shared/protocol.ts';
 import type { Cause } from '../../agent/cause.ts';
 import type { User } from '../../agent/tool.ts';
 import type { Progress } from '../../agent/turn.ts';
@@ -22,6 +29,7 @@ export interface TurnRecord {
   answerId: string;
   askedAt: number;
   page?: Page;
+  context?: PageContext;
   /** The owner's notes as they stood when it was asked. */
   notes?: NotesTold;
   /** The owner is trying a question. It runs no action, and is not listed. */
@@ -42,6 +50,8 @@ export interface TurnRecord {
   replacedIds?: string[];
   /** The confirmations that were answered, so that a second click is known as one. */
   confirmed?: string[];
+  /** The last entry before the latest approval or Retry. What was emitted up to there is not sent again. */
+  emittedUpTo?: number;
   /** The visitor sent the contact form after this turn. Only release 0.1 wrote it, and kept no more of the form. */
   handedOff?: boolean;
   /** Its tool passed the conversation on while /admin was on, so a person may reply. */

@@ -17,6 +17,7 @@ export function beginReplacing(store: Store, earlier: TurnRecord) {
     questionId,
     askedAt,
     page,
+    context,
     askedForPerson,
     handedOff,
     feedback,
@@ -37,6 +38,8 @@ export function beginReplacing(store: Store, earlier: TurnRecord) {
       questionId,
       askedAt,
       page,
+      context,
+      emittedUpTo: lastSeq,
       askedForPerson,
       handedOff,
       earlierFeedback: [...earlierFeedback, ...rated],
@@ -63,5 +66,5 @@ export function endReplacing(
     return turn;
   }
   store.setAside(fresh, 'replaced');
-  return { ...fallback.turn, userId: turn.userId, expiresAt: turn.expiresAt };
+  return { ...fallback.turn, userId: turn.userId, expiresAt: turn.expiresAt, emittedUpTo: turn.emittedUpTo };
 }
