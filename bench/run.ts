@@ -13,11 +13,13 @@ import { pageLoad } from './rows/page-load.ts';
 import { prefixCache } from './rows/prefix-cache.ts';
 import { rowsWritten } from './rows/rows-written.ts';
 import { streaming } from './rows/streaming.ts';
+import { tapToType } from './rows/tap-to-type.ts';
 import { tenTimes } from './rows/ten-times.ts';
 import { Rig } from './support/rig.ts';
 
 const BENCHMARKS: Record<string, (rig: Rig) => Promise<Result[]>> = {
   'page-load': pageLoad,
+  'tap-to-type': tapToType,
   streaming,
   'ten-times': tenTimes,
   'first-token': firstToken,

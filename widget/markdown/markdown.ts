@@ -7,7 +7,10 @@ import { patch } from './patch.ts';
 import css from './prose.css?inline';
 import type { Tree } from './tree.ts';
 
-const MIN_PAINT_INTERVAL_MS = 100;
+/** Most of a paint's cost is the browser's own frame, so an answer that has outgrown the window gets fewer. */
+const WINDOWFUL_CHARACTERS = 2000;
+const QUICK_PAINT_MS = 100;
+const SLOW_PAINT_MS = 250;
 /** One long list, table or fence is lexed whole each time, so it is painted less often as it grows. */
 const CHARACTERS_PER_MS = 40;
 const FENCE = /```|~~~/;
@@ -59,7 +62,10 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
     }
     timer = setTimeout(
       paintTail,
-      Math.max(MIN_PAINT_INTERVAL_MS, (latest.length - frozen.length) / CHARACTERS_PER_MS),
+      Math.max(
+        latest.length < WINDOWFUL_CHARACTERS ? QUICK_PAINT_MS : SLOW_PAINT_MS,
+        (latest.length - frozen.length) / CHARACTERS_PER_MS,
+      ),
     );
   }
 
