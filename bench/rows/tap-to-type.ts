@@ -34,7 +34,7 @@ async function tap(browser: Browser, product: Product, language: string) {
   await sleep(200);
   const session = await page.createCDPSession();
   await session.send('Network.enable');
-  const { latency, download: downloadThroughput, upload: uploadThroughput } = SLOW_4G;
+  const { latency = 0, download: downloadThroughput = 0, upload: uploadThroughput = 0 } = SLOW_4G;
   await session.send('Network.emulateNetworkConditions', {
     offline: false,
     latency,
