@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { toKimiSchema } from './schema.ts';
+import { schemaProblem, toKimiSchema } from './schema.ts';
 
 const holding = (value, rest) => ({ type: 'object', properties: { value }, ...rest });
 const text = { type: 'string' };
@@ -36,6 +36,23 @@ test.each([
     { type: 'object', required: ['id'] },
     { type: 'object', required: ['id'], properties: { id: {} } },
   ],
+  [
+    'a keyword that is not supported',
+    { ...text, format: 'email', description: 'Whose.' },
+    { ...text, description: 'Whose. (format: "email")' },
+  ],
+  ['a const', { const: 'a' }, { ...text, enum: ['a'] }],
+  ['an exclusive bound', { type: 'integer', exclusiveMinimum: 0 }, { type: 'integer', minimum: 1 }],
+  [
+    'a list of types',
+    { type: ['string', 'null'], maxLength: 5, default: 'x' },
+    { anyOf: [{ ...text, maxLength: 5 }, { type: 'null' }], description: '(default: "x")' },
+  ],
+  [
+    'allOf',
+    { allOf: [holding({ ...text, maxLength: 9 }), holding({ maxLength: 2 }, { required: ['value'] })] },
+    holding({ ...text, maxLength: 2 }, { required: ['value'] }),
+  ],
 ])('%s is rewritten to mean the same', (_, given, expected) => {
   expect(toKimiSchema(holding(given)).properties.value).toEqual(expected);
 });
@@ -57,7 +74,26 @@ test("zod's $schema, null default and reference to the root are rewritten", () =
   expect(schema.$defs.root.properties.children.items).toEqual({ $ref: '#/$defs/root' });
 });
 
+test('a union at the root becomes one object', () => {
+  const union = z.discriminatedUnion('by', [
+    z.object({ by: z.literal('id'), id: z.string() }),
+    z.object({ by: z.literal('name'), name: z.string() }),
+  ]);
+  const by = { anyOf: ['id', 'name'].map((value) => ({ ...text, enum: [value] })) };
+  expect(toKimiSchema(z.toJSONSchema(union))).toEqual({
+    type: 'object',
+    properties: { by, id: text, name: text },
+    required: ['by'],
+    description: 'Give by and id, or by and name.',
+  });
+});
+
 test.each([
+  [holding({ $ref: '#' }, { required: ['value'] }), 'requires itself'],
+  [holding({ allOf: [text, { type: 'number' }] }), 'cannot be both string and number'],
+  [holding({ ...text, minLength: 2, maxLength: 1 }), 'has a minLength above its maxLength'],
+  [holding({ ...text, description: 'x'.repeat(120_000) }), 'over 120000 bytes'],
+  [Array.from({ length: 31 }).reduce((inner) => holding(inner), text), 'nested over 30 deep'],
   [{ type: 'string' }, 'parameters must have type "object"'],
   [
     holding({ type: 'array', prefixItems: [text, { type: 'number' }] }),
@@ -73,5 +109,5 @@ test.each([
   [holding({ type: 'string', required: true }), 'value.required must be a list'],
   [holding('string'), 'parameters.properties.value must be a schema'],
 ])('a schema that cannot be rewritten is reported with its path: %#', (schema, message) => {
-  expect(() => toKimiSchema(schema)).toThrow(message);
+  expect(schemaProblem(schema)).toContain(message);
 });

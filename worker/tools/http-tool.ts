@@ -3,9 +3,10 @@ import { problemIn } from '../agent/result.ts';
 import { createTool, type Tool, type ToolContext } from '../agent/tool.ts';
 import type { HttpToolOptions } from '../config/http-tools.ts';
 import { isRecord } from '../is-record.ts';
+import { forValidator } from '../kimi/schema/dialect.ts';
 import { parseKeepingDigits } from './http-tool/encoding.ts';
 import { exchange } from './http-tool/exchange.ts';
-import { needsUser, type Plan, planFor } from './http-tool/plan.ts';
+import { needsUser, type Plan, planFor, secretsOutsideHeaders } from './http-tool/plan.ts';
 import { buildRequest, ownersHeaders } from './http-tool/request.ts';
 import { Secrets } from './http-tool/sources.ts';
 
@@ -19,8 +20,8 @@ export function defineHttpTool(options: HttpToolOptions): Tool {
 
   function check(env: Record<string, unknown>): void {
     const secrets = new Secrets(env);
-    for (const { secret } of plan().fields) if (secret !== undefined) secrets.read(secret, 'request');
-    ownersHeaders(options, secrets, () => '');
+    for (const secret of secretsOutsideHeaders(options)) secrets.read(secret, 'request');
+    if (options.headers) ownersHeaders(options, secrets, () => '');
   }
 
   function validate(input: unknown, json?: string): Args {
@@ -28,8 +29,7 @@ export function defineHttpTool(options: HttpToolOptions): Tool {
     const { schema } = plan();
     const undeclared = Object.keys(input).filter((name) => !Object.hasOwn(schema.properties as Args, name));
     if (undeclared.length > 0) throw new Error(`This tool has no argument "${undeclared.join('", "')}".`);
-    // The validator marks the schema that it is given.
-    validator ??= new Validator(structuredClone(schema) as object, '2020-12', false);
+    validator ??= new Validator(forValidator(schema) as object, '2020-12', false);
     const { valid, errors } = validator.validate(input);
     if (!valid) throw new Error(errors.map((fault) => `${fault.instanceLocation}: ${fault.error}`).join(' '));
     return json?.trim() ? (parseKeepingDigits(json) as Args) : input;

@@ -67,6 +67,11 @@ export function needsUser({ url, headers = {}, send = {} }: HttpToolOptions): bo
   );
 }
 
+export function secretsOutsideHeaders({ url, send = {} }: HttpToolOptions): string[] {
+  const inUrl = Array.from(url.matchAll(/\$\{\s*(\w+)\s*\}/g), ([, name = '']) => name);
+  return [...inUrl, ...Object.values(send).flatMap(({ secret }) => secret ?? [])];
+}
+
 function sourceNamedBy(placeholder: string): HttpField {
   if (placeholder.startsWith('$')) return { secret: placeholder.slice(1) };
   return placeholder.startsWith('user.') ? { user: placeholder.slice('user.'.length) } : {};
