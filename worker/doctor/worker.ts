@@ -2,6 +2,7 @@ import { describe, type Problem } from '../config/problem.ts';
 import type { Env } from '../config/settings.ts';
 import { streamLines } from '../lines.ts';
 import type { Setup } from '../setup.ts';
+import { laterProblems } from '../tools/catalog.ts';
 import { runChecks } from './checks.ts';
 import type { Finding } from './finding.ts';
 
@@ -17,11 +18,12 @@ export function createDoctor(setupFor: (env: Env) => Setup): ExportedHandler<Env
 
 async function* findings({ agent, problems, warnings }: Setup): AsyncGenerator<Finding> {
   for (const warning of warnings) yield { name: 'settings', warning: describeLocally(warning) };
-  for (const problem of problems) yield { name: 'settings', problem: describeLocally(problem) };
-  if (problems.length === 0) yield* runChecks(agent);
+  const errors = [...problems, ...laterProblems(agent.tools)];
+  for (const problem of errors) yield { name: 'settings', problem: describeLocally(problem) };
+  if (errors.length === 0) yield* runChecks(agent);
 }
 
 /** The doctor reads secrets from .dev.vars, and never sees those of a deployed Worker. */
-function describeLocally(problem: Problem): string {
+export function describeLocally(problem: Problem): string {
   return describe(problem.secret ? { ...problem, fix: `Put ${problem.secret} in .dev.vars.` } : problem);
 }

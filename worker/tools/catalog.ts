@@ -2,7 +2,9 @@ import { problemIn } from '../agent/result.ts';
 import type { Tool, Toolbox } from '../agent/tool.ts';
 import { errorIn, type Problem, type Report, SettingError } from '../config/problem.ts';
 import type { Env, Settings } from '../config/settings.ts';
+import type { ToolDefinition } from '../kimi/messages.ts';
 import { toKimiSchema } from '../kimi/schema.ts';
+import { log } from '../log.ts';
 import { contactOwner } from './contact-owner.ts';
 import { getWeather } from './get-weather.ts';
 import { defineHttpTool } from './http-tool.ts';
@@ -11,6 +13,10 @@ import { searchSite } from './search-site.ts';
 import { searchTools } from './search-tools.ts';
 
 const VALID_NAME = /^[a-zA-Z][a-zA-Z0-9_-]{0,63}$/;
+/** A larger set of deferred tools would slow the Worker's first request, so each waits until it is loaded. */
+const MAX_DEFINED_AHEAD = 30;
+
+type DefinedTool = Tool & { definition: ToolDefinition };
 
 interface Sources {
   settings: Settings;
@@ -22,29 +28,31 @@ interface Sources {
 
 /** The tools that are on. One that cannot work is reported and left out. */
 export function buildToolbox(sources: Sources): Toolbox {
-  const { settings, env, report } = sources;
+  const { settings, env, ownersTools, report } = sources;
   const enabled = selectTools(declaredTools(sources), sources);
   const deferred = enabled.filter((tool) => tool.deferred);
   if (deferred.length > 0) enabled.push(searchTools(deferred));
 
-  const toolbox = new Map<string, NonNullable<ReturnType<Toolbox['get']>>>();
+  const waiting = new Set(ownersTools.filter((tool) => tool.deferred));
+  if (waiting.size <= MAX_DEFINED_AHEAD) waiting.clear();
+
+  const toolbox = new Map<string, DefinedTool>();
   for (const tool of enabled) {
-    const { name, description } = tool;
+    const { name } = tool;
     try {
       if (!VALID_NAME.test(name))
         throw new Error('Its name needs a letter, then up to 63 of a-z, 0-9, _ and -.');
       if (toolbox.has(name)) throw new SettingError('Two tools have this name.', 'Rename one.');
+      const defined = waiting.has(tool)
+        ? definedOnDemand(tool)
+        : { ...tool, definition: definitionOf(tool, toKimiSchema(tool.schema())) };
       tool.check?.(env);
       if (tool.signIn && !settings.IDENTITY_SECRET) {
         throw new SettingError('It needs a signed-in visitor, and so IDENTITY_SECRET.', {
           secret: 'IDENTITY_SECRET',
         });
       }
-      const parameters = toKimiSchema(tool.schema());
-      toolbox.set(name, {
-        ...tool,
-        definition: { type: 'function', function: { name, description, parameters } },
-      });
+      toolbox.set(name, defined);
     } catch (error) {
       const origin = settings.HTTP_TOOLS.some((setting) => setting.name === name)
         ? 'HTTP_TOOLS'
@@ -53,6 +61,39 @@ export function buildToolbox(sources: Sources): Toolbox {
     }
   }
   return toolbox;
+}
+
+/** The faults that a large set of deferred tools would show only when each is loaded. */
+export function laterProblems(tools: Toolbox): Problem[] {
+  return [...tools.values()].flatMap((tool) => {
+    try {
+      toKimiSchema(tool.schema());
+      return [];
+    } catch (error) {
+      return faultIn('createChat', tool.name, error);
+    }
+  });
+}
+
+function definitionOf({ name, description }: Tool, parameters: Record<string, unknown>): ToolDefinition {
+  return { type: 'function', function: { name, description, parameters } };
+}
+
+function definedOnDemand(tool: Tool): DefinedTool {
+  let definition: ToolDefinition | undefined;
+  return {
+    ...tool,
+    get definition() {
+      try {
+        definition ??= definitionOf(tool, toKimiSchema(tool.schema()));
+      } catch {
+        // A turn is under way, so it goes on. The arguments are checked all the same.
+        log('tool_schema_unfit', { tool: tool.name });
+        definition = definitionOf(tool, { type: 'object' });
+      }
+      return definition;
+    },
+  };
 }
 
 function faultIn(setting: string, tool: string, thrown: unknown): Problem {

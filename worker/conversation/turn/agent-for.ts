@@ -20,11 +20,12 @@ export function agentFor(setup: Setup, { notes, isRehearsal }: TurnRecord): Agen
 function withoutActions(tools: Toolbox): Toolbox {
   return new Map(
     Array.from(tools, ([name, tool]) => {
-      async function prepare(input: unknown) {
-        const call = await tool.prepare(input);
+      async function prepare(input: unknown, json?: string) {
+        const call = await tool.prepare(input, json);
         return tool.repeatable && !call.summary ? call : { run: () => REHEARSED };
       }
-      return [name, { ...tool, repeatable: true, prepare }];
+      // Spreading the tool would make it build a definition that may never be needed.
+      return [name, Object.assign(Object.create(tool), { repeatable: true, prepare })];
     }),
   );
 }
