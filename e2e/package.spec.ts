@@ -127,3 +127,12 @@ test('the doctor shows a warning without failing, and says where a secret goes',
     output: expect.stringContaining('MOONSHOT_API_KEY is not set. Put MOONSHOT_API_KEY in .dev.vars.'),
   });
 });
+
+test("call runs the owner's tool with no key", async ({ kimi }) => {
+  await useKey(kimi.baseUrl, '');
+  expect(await run(`npx --no kimi-chat call local_time '{"timeZone":"Asia/Tokyo"}'`)).toEqual({
+    code: 0,
+    output: expect.stringMatching(/^.*\d:\d\d:\d\d.*\n$/),
+  });
+  expect(await kimi.requests()).toEqual([]);
+});

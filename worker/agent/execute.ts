@@ -14,6 +14,8 @@ export interface Job {
   call: PreparedCall;
 }
 
+type Host = Pick<Turn, 'answerId' | 'progress' | 'scope' | 'signal'>;
+
 /**
  * The server may have acted all the same: a form's handler redirects when it is done, as a sign-in wall
  * does when it is not, and a gateway gives up on a server that goes on working.
@@ -23,7 +25,7 @@ const INCONCLUSIVE_STATUSES = [302, 303, 502, 504, 520, 524];
 const IN_DOUBT = ' It may or may not have taken effect.';
 
 /** Runs one call. It ends at the time-out or at Stop even if the tool ignores its signal. */
-export async function execute({ callKey, tool, call }: Job, turn: Turn, tools: Toolbox): Promise<ToolResult> {
+export async function execute({ callKey, tool, call }: Job, turn: Host, tools: Toolbox): Promise<ToolResult> {
   const { signal, timedOut, race } = limitTime(tool, turn.signal);
   const extras: Required<Pick<ToolResult, 'sources' | 'offered' | 'flags' | 'loads'>> = {
     sources: [],

@@ -11,3 +11,20 @@ export interface Finding {
   /** Shown like a problem, but the check still passes. */
   warning?: string;
 }
+
+/** What `kimi-chat call` asks its Worker. */
+export interface CallRequest {
+  name: string;
+  /** The arguments, as the model would write them. */
+  json: string;
+  /** Those of a signed-in visitor's JWT. */
+  claims?: Record<string, unknown>;
+}
+
+export interface CallReport {
+  ok: boolean;
+  /** What the model would read. Absent if there is no such tool. */
+  content?: string;
+  /** For the owner alone. */
+  notes: string[];
+}

@@ -1,0 +1,56 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { extname, join, resolve } from 'node:path';
+import { unstable_readConfig, unstable_startWorker } from 'wrangler';
+
+/** These win over .dev.vars, so that a key need not be saved to be checked. */
+const FROM_SHELL = ['MOONSHOT_API_KEY', 'MOONSHOT_BASE_URL'];
+
+/** A function in worker/doctor/ that makes a Worker from the owner's settings and tools. */
+interface Factory {
+  file: string;
+  name: string;
+}
+
+/** Runs that Worker in workerd, around the owner's own entry file, for as long as `use` takes. */
+export async function withLocalWorker(
+  factory: Factory,
+  use: (url: URL) => Promise<boolean>,
+): Promise<boolean> {
+  const { main } = unstable_readConfig({});
+  if (!main) {
+    console.error('There is no wrangler.toml here. Run: npx --no kimi-chat init');
+    return false;
+  }
+  const given = FROM_SHELL.flatMap((name) =>
+    process.env[name] ? [[name, { type: 'secret_text', value: process.env[name] }]] : [],
+  );
+  const worker = await unstable_startWorker({
+    entrypoint: await writeEntry(main, factory),
+    bindings: Object.fromEntries(given),
+    dev: {
+      server: { hostname: '127.0.0.1', port: 0 },
+      inspector: false,
+      persist: false,
+      watch: false,
+      logLevel: 'error',
+    },
+  });
+  try {
+    return await use(await worker.url);
+  } finally {
+    await worker.dispose();
+  }
+}
+
+async function writeEntry(main: string, { file, name }: Factory): Promise<string> {
+  // TypeScript in the repository, and JavaScript in the package.
+  const module = join(import.meta.dirname, '..', 'worker', 'doctor', file + extname(import.meta.filename));
+  const source = `import { Conversation } from ${JSON.stringify(main)};
+import { ${name} } from ${JSON.stringify(module)};
+export * from ${JSON.stringify(main)};
+export default ${name}(Conversation.setupFor);`;
+  const entry = resolve('.wrangler', 'doctor', `${file}.js`);
+  await mkdir(join(entry, '..'), { recursive: true });
+  await writeFile(entry, source);
+  return entry;
+}

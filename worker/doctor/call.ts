@@ -1,0 +1,56 @@
+import { execute } from '../agent/execute.ts';
+import { permit } from '../agent/permit.ts';
+import { errorContent } from '../agent/result.ts';
+import type { User } from '../agent/tool.ts';
+import type { Env } from '../config/settings.ts';
+import type { Setup } from '../setup.ts';
+import type { CallReport, CallRequest } from './finding.ts';
+import { describeLocally } from './worker.ts';
+
+/** A Worker that `kimi-chat call` runs locally around the owner's entry file. It is never deployed. */
+export function createCaller(setupFor: (env: Env) => Setup): ExportedHandler<Env> {
+  return {
+    fetch: async (request, env) => Response.json(await callTool(await request.json(), setupFor(env), env)),
+  };
+}
+
+/** The call takes the path that the model's would, with the owner's command as its approval. */
+export async function callTool(
+  { name, json, claims }: CallRequest,
+  setup: Setup,
+  env: Env,
+): Promise<CallReport> {
+  const { tools } = setup.agent;
+  if (!tools.has(name)) return { ok: false, notes: whyMissing(name, setup) };
+
+  const user: User | undefined = claims && { id: String(claims.sub), claims };
+  const { signal } = new AbortController();
+  const call = { id: name, type: 'function' as const, function: { name, arguments: json } };
+  const permitted = await permit(call, { tools, loaded: new Set([name]), user, calls: [call], signal });
+  if (typeof permitted === 'string') {
+    const needsUser = tools.get(name)?.signIn && !user;
+    const notes = needsUser ? [`Give the claims of a JWT: --user '{"sub":"42"}'`] : [];
+    return { ok: false, content: errorContent(permitted), notes };
+  }
+
+  const scope = {
+    env,
+    user,
+    conversationId: crypto.randomUUID(),
+    messages: () => [],
+    handOff: () => Promise.reject(new Error('A hand-off needs a conversation, so none was made.')),
+  };
+  const progress = { fetches: 0, retries: 0, calls: {} };
+  const turn = { scope, signal, progress, answerId: crypto.randomUUID() };
+  const { content, mishap } = await execute({ callKey: '0', ...permitted }, turn, tools);
+  const { summary } = permitted.call;
+  return { ok: !mishap, content, notes: summary ? [`A visitor would first approve this:\n${summary}`] : [] };
+}
+
+function whyMissing(name: string, { agent, problems }: Setup): string[] {
+  const own = problems.filter(({ message }) => message.includes(`tool "${name}"`));
+  if (own.length > 0) return own.map(describeLocally);
+  const names = [...agent.tools.keys()].join(', ') || 'none';
+  const related = problems.filter(({ setting }) => setting.endsWith('TOOLS')).map(describeLocally);
+  return [`No tool named ${name} is on. These are: ${names}.`, ...related];
+}
