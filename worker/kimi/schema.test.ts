@@ -53,6 +53,11 @@ test.each([
     { allOf: [holding({ ...text, maxLength: 9 }), holding({ maxLength: 2 }, { required: ['value'] })] },
     holding({ ...text, maxLength: 2 }, { required: ['value'] }),
   ],
+  [
+    'an optional property that merged schemas disagree on',
+    { allOf: [holding(text), holding({ type: 'number' })] },
+    { type: 'object', properties: {} },
+  ],
 ])('%s is rewritten to mean the same', (_, given, expected) => {
   expect(toKimiSchema(holding(given)).properties.value).toEqual(expected);
 });
@@ -90,7 +95,10 @@ test('a union at the root becomes one object', () => {
 
 test.each([
   [holding({ $ref: '#' }, { required: ['value'] }), 'requires itself'],
-  [holding({ allOf: [text, { type: 'number' }] }), 'cannot be both string and number'],
+  [
+    holding({ allOf: [text, { type: 'number' }] }, { required: ['value'] }),
+    'cannot be both string and number',
+  ],
   [holding({ ...text, minLength: 2, maxLength: 1 }), 'has a minLength above its maxLength'],
   [holding({ ...text, description: 'x'.repeat(120_000) }), 'over 120000 bytes'],
   [Array.from({ length: 31 }).reduce((inner) => holding(inner), text), 'nested over 30 deep'],

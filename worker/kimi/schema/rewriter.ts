@@ -58,14 +58,9 @@ export class Rewriter {
       throw new SchemaFault(path, `needs a list of at most ${MAX_BRANCHES} schemas in its anyOf`);
     }
     const common = Object.fromEntries(Object.entries(beside).filter(([key]) => isConstraint(key)));
-    const branches = anyOf.flatMap((branch, position): Schema[] => {
-      try {
-        return [this.rewrite({ allOf: [branch, common] }, `${path}.anyOf.${position}`, inlined)];
-      } catch (error) {
-        if (error instanceof Contradiction) return [];
-        throw error;
-      }
-    });
+    const branches = anyOf.flatMap((branch, position) =>
+      unlessImpossible(() => this.rewrite({ allOf: [branch, common] }, `${path}.anyOf.${position}`, inlined)),
+    );
     if (branches.length === 0)
       throw new Contradiction(path, 'has no branch in its anyOf that a value can fit');
     return annotated(unionOf(branches), beside);
@@ -101,10 +96,13 @@ export class Rewriter {
     }
     const all = [...Object.entries(declared), ...missing.map((name) => [name, others ?? true] as const)];
     const allowed = all.filter(([name, child]) => child !== false || required.includes(name));
-    const properties = allowed.map(([name, child]) => {
+    const properties = allowed.flatMap(([name, child]) => {
       const at = `${path}.properties.${name}`;
       if (RESERVED_PROPERTIES.includes(name)) throw new SchemaFault(at, 'has a reserved name: rename it');
-      return [name, this.rewrite(child, at, inlined)];
+      const rewrite = () => this.rewrite(child, at, inlined);
+      // Where merged schemas disagree on an optional property, the object is still valid without it.
+      const mayGo = isRecord(child) && child.allOf && !required.includes(name);
+      return (mayGo ? unlessImpossible(rewrite) : [rewrite()]).map((rewritten) => [name, rewritten]);
     });
     const object: Schema = { type: 'object' };
     if (schema.properties || properties.length > 0) object.properties = Object.fromEntries(properties);
@@ -153,6 +151,15 @@ function partsOf(node: unknown, path: string): Schema[] {
   }
   if (oneOf !== undefined) parts.push({ anyOf: oneOf });
   return [...parts, ...[allOf].flat().flatMap((part) => partsOf(part, path))];
+}
+
+function unlessImpossible(rewrite: () => Schema): Schema[] {
+  try {
+    return [rewrite()];
+  } catch (error) {
+    if (error instanceof Contradiction) return [];
+    throw error;
+  }
 }
 
 function unionOf(branches: Schema[]): Schema {
