@@ -2,6 +2,12 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { extname, join, resolve } from 'node:path';
 import { unstable_readConfig, unstable_startWorker } from 'wrangler';
 
+const FOLDER = resolve('.wrangler', 'doctor');
+/** The widget is not needed, and Wrangler would print a line about its headers among ours. */
+const NO_ASSETS = join(FOLDER, 'no-assets');
+/** The source is TypeScript in the repository, and JavaScript in the package. */
+const EXTENSION = extname(import.meta.filename);
+const IS_CLONE = EXTENSION === '.ts';
 /** These win over .dev.vars, so that a key need not be saved to be checked. */
 const FROM_SHELL = ['MOONSHOT_API_KEY', 'MOONSHOT_BASE_URL'];
 
@@ -24,8 +30,12 @@ export async function withLocalWorker(
   const given = FROM_SHELL.flatMap((name) =>
     process.env[name] ? [[name, { type: 'secret_text', value: process.env[name] }]] : [],
   );
+  await mkdir(NO_ASSETS, { recursive: true });
   const worker = await unstable_startWorker({
     entrypoint: await writeEntry(main, factory),
+    assets: NO_ASSETS,
+    // In a clone, the build command only builds the widget.
+    build: IS_CLONE ? { custom: { command: '' } } : undefined,
     bindings: Object.fromEntries(given),
     dev: {
       server: { hostname: '127.0.0.1', port: 0 },
@@ -43,14 +53,12 @@ export async function withLocalWorker(
 }
 
 async function writeEntry(main: string, { file, name }: Factory): Promise<string> {
-  // TypeScript in the repository, and JavaScript in the package.
-  const module = join(import.meta.dirname, '..', 'worker', 'doctor', file + extname(import.meta.filename));
+  const module = join(import.meta.dirname, '..', 'worker', 'doctor', file + EXTENSION);
   const source = `import { Conversation } from ${JSON.stringify(main)};
 import { ${name} } from ${JSON.stringify(module)};
 export * from ${JSON.stringify(main)};
 export default ${name}(Conversation.setupFor);`;
-  const entry = resolve('.wrangler', 'doctor', `${file}.js`);
-  await mkdir(join(entry, '..'), { recursive: true });
+  const entry = join(FOLDER, `${file}.js`);
   await writeFile(entry, source);
   return entry;
 }

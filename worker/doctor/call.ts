@@ -21,14 +21,16 @@ export async function callTool(
   env: Env,
 ): Promise<CallReport> {
   const { tools } = setup.agent;
-  if (!tools.has(name)) return { ok: false, notes: whyMissing(name, setup) };
+  const tool = tools.get(name);
+  if (!tool) return { ok: false, notes: whyMissing(name, setup) };
 
   const user: User | undefined = claims && { id: String(claims.sub), claims };
   const { signal } = new AbortController();
   const call = { id: name, type: 'function' as const, function: { name, arguments: json } };
-  const permitted = await permit(call, { tools, loaded: new Set([name]), user, calls: [call], signal });
+  const loaded = new Set(tool.deferred ? [name] : []);
+  const permitted = await permit(call, { tools, loaded, user, calls: [call], signal });
   if (typeof permitted === 'string') {
-    const needsUser = tools.get(name)?.signIn && !user;
+    const needsUser = tool.signIn && !user;
     const notes = needsUser ? [`Give the claims of a JWT: --user '{"sub":"42"}'`] : [];
     return { ok: false, content: errorContent(permitted), notes };
   }
