@@ -65,7 +65,7 @@ export interface Feedback {
   comment?: string;
 }
 
-interface EarlierFeedback extends Feedback {
+export interface EarlierFeedback extends Feedback {
   /** The start of the answer that it was about, and that answer's last entry. Release 0.1 kept neither. */
   answer?: string;
   lastSeq?: number;
