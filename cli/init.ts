@@ -4,14 +4,14 @@ import { findPackageJSON } from 'node:module';
 import { dirname, join } from 'node:path';
 
 const ENTRY = `import { createChat, defineTool } from 'kimi-chat-widget';
-import * as z from 'zod';
+import * as z from 'zod/mini';
 
 const localTime = defineTool({
   name: 'local_time',
   description: 'Get the date and time in a time zone.',
   label: 'Checking the time',
   repeatable: true,
-  parameters: z.object({ timeZone: z.string().describe('Such as Europe/Paris') }),
+  parameters: z.object({ timeZone: z.string().check(z.describe('Such as Europe/Paris')) }),
   run: ({ timeZone }) => new Date().toLocaleString('en', { timeZone }),
 });
 
@@ -49,7 +49,8 @@ export async function init(): Promise<void> {
     // The same form as the repository's, with the widget already built.
     'wrangler.toml': (await ours('wrangler.toml'))
       .replace('worker/index.ts', 'index.ts')
-      .replace(/^\[build\][^[]*/m, '')
+      .replace(/^\[build\][^[#]*/m, '')
+      .replace(/\.\/(worker\/\S+)\.ts/, './node_modules/kimi-chat-widget/dist/lib/$1.js')
       .replace('dist/public', 'node_modules/kimi-chat-widget/dist/public'),
     'index.ts': ENTRY,
     'tsconfig.json': `${JSON.stringify(TSCONFIG, null, 2)}\n`,

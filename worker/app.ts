@@ -1,5 +1,5 @@
-import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { Hono } from 'hono/tiny';
 import { ownersPages } from './admin/routes.tsx';
 import { api } from './api/routes.ts';
 import type { Env } from './config/settings.ts';

@@ -1,7 +1,8 @@
 // One conversation, the inbox, and a person's replies. It runs in the Directory.
-import { type Context, Hono } from 'hono';
+import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { getCookie, setCookie } from 'hono/cookie';
+import { Hono } from 'hono/tiny';
 import * as z from 'zod/mini';
 import { ERROR_STATUS } from '../../shared/errors.ts';
 import { TEXT_LIMITS } from '../../shared/limits.ts';

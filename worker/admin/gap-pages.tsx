@@ -1,5 +1,5 @@
 // What the assistant could not answer. It runs in the Directory.
-import { Hono } from 'hono';
+import { Hono } from 'hono/tiny';
 import { limitBody } from '../http/bodies.ts';
 import type { PagesEnv } from './pages.tsx';
 import { GapsPage } from './views/gaps.tsx';

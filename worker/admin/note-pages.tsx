@@ -1,6 +1,7 @@
 // The owner's notes and files. It runs in the Directory.
-import { type Context, Hono } from 'hono';
+import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
+import { Hono } from 'hono/tiny';
 import { ERROR_STATUS } from '../../shared/errors.ts';
 import type { Exchange } from '../conversation/exchanges.ts';
 import { rejection } from '../http/context.ts';

@@ -1,6 +1,7 @@
 // What the owner reads. It runs in the Directory.
-import { type Context, Hono } from 'hono';
+import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { Hono } from 'hono/tiny';
 import * as z from 'zod/mini';
 import { MARKS } from '../conversation/listing.ts';
 import { readStatus } from '../http/status.ts';

@@ -1,4 +1,4 @@
-import { Hono } from 'hono';
+import { Hono } from 'hono/tiny';
 import { limitBody } from '../http/bodies.ts';
 import { countAddress } from '../http/caller.ts';
 import { type AppEnv, accepted } from '../http/context.ts';

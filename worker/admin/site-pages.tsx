@@ -1,5 +1,5 @@
 // The pages that show the owner what the assistant has read. They run in the Directory.
-import { Hono } from 'hono';
+import { Hono } from 'hono/tiny';
 import { siteIndex } from '../objects.ts';
 import type { PagesEnv } from './pages.tsx';
 import { IndexedPage, SitePage } from './views/site.tsx';

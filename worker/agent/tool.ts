@@ -90,16 +90,20 @@ export type Toolbox = ReadonlyMap<string, Tool & { definition: ToolDefinition }>
 export function defineTool<Schema extends z.core.$ZodType>(options: ToolOptions<Schema>): Tool {
   return createTool(options, {
     schema: () => z.toJSONSchema(options.parameters, { io: 'input' }),
-    async validate(input) {
-      const parsed = await z.safeParseAsync(options.parameters, input);
-      if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
-      return parsed.data;
-    },
+    validate: zodValidator(options.parameters),
   });
 }
 
 interface Validation<Args> extends Pick<Tool, 'schema' | 'check'> {
   validate(input: unknown, json?: string): Args | Promise<Args>;
+}
+
+export function zodValidator<Schema extends z.core.$ZodType>(parameters: Schema) {
+  return async (input: unknown): Promise<z.output<Schema>> => {
+    const parsed = await z.safeParseAsync(parameters, input);
+    if (!parsed.success) throw new Error(z.prettifyError(parsed.error));
+    return parsed.data;
+  };
 }
 
 /** A tool with any kind of validation: `defineTool` brings zod, and HTTP tools bring JSON Schema. */

@@ -1,4 +1,5 @@
-import { Hono, type MiddlewareHandler } from 'hono';
+import type { MiddlewareHandler } from 'hono';
+import { Hono } from 'hono/tiny';
 import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { PublicConfig } from '../../shared/protocol.ts';
 import { describe, type Problem, putSecret } from '../config/problem.ts';

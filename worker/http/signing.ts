@@ -1,5 +1,10 @@
 // Session tokens and visitors' hashes, both made with the key that the deployment generated for itself.
-import ipaddr from 'ipaddr.js';
+import {
+  convertIPv4BinaryToString,
+  convertIPv4MappedIPv6ToIPv4,
+  convertIPv6ToBinary,
+  isIPv4MappedIPv6,
+} from 'hono/utils/ipaddr';
 import { ledger } from '../objects.ts';
 
 const encoder = new TextEncoder();
@@ -48,6 +53,12 @@ export async function visitorOf(request: Request, userId?: string): Promise<stri
 
 export function networkOf(request: Request): string {
   const text = request.headers.get('CF-Connecting-IP') ?? '';
-  if (!ipaddr.isValid(text)) return 'unknown';
-  return ipaddr.process(text).toByteArray().slice(0, 8).join('.');
+  try {
+    const address = convertIPv6ToBinary(text.includes(':') ? text : `::ffff:${text}`);
+    if (isIPv4MappedIPv6(address)) return convertIPv4BinaryToString(convertIPv4MappedIPv6ToIPv4(address));
+    // Its first eight bytes.
+    return [address >> 96n, BigInt.asUintN(32, address >> 64n)].map(convertIPv4BinaryToString).join('.');
+  } catch {
+    return 'unknown';
+  }
 }

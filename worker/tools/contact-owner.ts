@@ -1,14 +1,20 @@
 import * as z from 'zod/mini';
-import { defineTool } from '../agent/tool.ts';
+import { TEXT_LIMITS } from '../../shared/limits.ts';
 import { contactFields } from '../outbox/handoff.ts';
+import { builtInTool } from './built-in.ts';
 
-export const contactOwner = defineTool({
+export const contactOwner = builtInTool({
   name: 'contact_owner',
   description:
     'Pass a question to the people who run this site, who will reply by e-mail. Use it when the visitor ' +
     'wants a person, or when you cannot help. First ask the visitor for their e-mail address: never guess it.',
   label: 'Send this chat to the team',
   parameters: z.object(contactFields),
+  properties: {
+    email: { type: 'string', maxLength: TEXT_LIMITS.email },
+    question: { type: 'string', minLength: 1, maxLength: TEXT_LIMITS.message },
+  },
+  required: ['email', 'question'],
   confirm: true,
   async run(contact, { idempotencyKey, handOff }) {
     await handOff({ ...contact, id: idempotencyKey });

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { defineTool, type ToolContext } from '../agent/tool.ts';
+import type { ToolContext } from '../agent/tool.ts';
+import { builtInTool } from './built-in.ts';
 
 const places = z.object({
   results: z.optional(
@@ -33,14 +34,16 @@ const SKIES: [number, string][] = [
 ];
 
 /** The example tool. Open-Meteo needs no key, and is free for non-commercial use. */
-export const getWeather = defineTool({
+export const getWeather = builtInTool({
   name: 'get_weather',
   description: 'Get the current weather in a city.',
   label: 'Checking the weather',
   repeatable: true,
-  parameters: z.object({
-    city: z.string().check(z.minLength(1), z.describe('The name of the city alone, such as Paris')),
-  }),
+  parameters: z.object({ city: z.string().check(z.minLength(1)) }),
+  properties: {
+    city: { type: 'string', minLength: 1, description: 'The name of the city alone, such as Paris' },
+  },
+  required: ['city'],
   async run({ city }, context) {
     const search = { name: city, count: '1' };
     const found = await get('https://geocoding-api.open-meteo.com/v1/search', search, context);

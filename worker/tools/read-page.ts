@@ -1,20 +1,28 @@
 import * as z from 'zod/mini';
-import { defineTool, type Tool } from '../agent/tool.ts';
+import type { Tool } from '../agent/tool.ts';
 import { authorOf, partsOf, textOf } from '../knowledge/for-model.ts';
 import { siteIndex } from '../objects.ts';
+import { builtInTool } from './built-in.ts';
 
 /** `sites` are the entries of SITE_URL. It reads only from storage, so no address can make it fetch. */
 export function readPage(sites: string[]): Tool {
-  return defineTool({
+  return builtInTool({
     name: 'read_page',
     description:
       "Read one of this website's pages: the one that the visitor is on, one that a passage links to, or a search result whose page has more.",
     label: 'Reading a page',
     repeatable: true,
-    parameters: z.object({
-      url: z.string(),
-      part: z.optional(z.int().check(z.minimum(1), z.describe('Of a long page, from 1'))),
-    }),
+    parameters: z.object({ url: z.string(), part: z.optional(z.int().check(z.minimum(1))) }),
+    properties: {
+      url: { type: 'string' },
+      part: {
+        type: 'integer',
+        minimum: 1,
+        maximum: Number.MAX_SAFE_INTEGER,
+        description: 'Of a long page, from 1',
+      },
+    },
+    required: ['url'],
     async run({ url, part }, context) {
       const asked = [context.page?.url, ...sites].flatMap((base) => URL.parse(url.trim(), base) ?? []);
       const page = await siteIndex().read([...new Set(asked.flatMap(spellingsOf))]);

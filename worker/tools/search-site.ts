@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
-import { defineTool } from '../agent/tool.ts';
 import { byteLength } from '../bytes.ts';
 import { passageForModel } from '../knowledge/for-model.ts';
 import type { Match } from '../knowledge/page.ts';
 import { siteIndex } from '../objects.ts';
+import { builtInTool } from './built-in.ts';
 
 const MAX_SOURCES = 3;
 
@@ -18,15 +18,17 @@ const NOTES = {
   noMatch: "Nothing matched. Try other words, in the site's language, or say that you do not know.",
 };
 
-export const searchSite = defineTool({
+export const searchSite = builtInTool({
   name: 'search_site',
   description:
     "Search this website's pages, and get the passages that match best. Use it for any question about the site or what it offers, unless passages that you have already answer it. Link the pages that you use.",
   label: 'Searching the site',
   repeatable: true,
-  parameters: z.object({
-    query: z.string().check(z.describe("A few words that the page would use, in the site's language")),
-  }),
+  parameters: z.object({ query: z.string() }),
+  properties: {
+    query: { type: 'string', description: "A few words that the page would use, in the site's language" },
+  },
+  required: ['query'],
   async run({ query }, context) {
     const { matches, empty, finished } = await siteIndex().search(query, context.page?.url);
     if (empty) return { passages: [], note: NOTES.empty };

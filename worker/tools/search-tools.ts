@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { defineTool, type Tool } from '../agent/tool.ts';
+import type { Tool } from '../agent/tool.ts';
+import { builtInTool } from './built-in.ts';
 
 const MAX_MATCHES = 5;
 const NAME_WEIGHT = 2;
@@ -9,14 +10,16 @@ const MIN_SHARE_OF_BEST = 0.4;
 /** Finds deferred tools by the words of their names and descriptions, and loads them. */
 export function searchTools(deferred: Tool[]): Tool {
   let index: IndexedTool[] | undefined;
-  return defineTool({
+  return builtInTool({
     name: 'search_tools',
     description: 'Find more tools, and load them so that you can call them.',
     label: 'Finding the right tool',
     repeatable: true,
-    parameters: z.object({
-      query: z.string().check(z.describe("A tool's name, or a few keywords for what it should do")),
-    }),
+    parameters: z.object({ query: z.string() }),
+    properties: {
+      query: { type: 'string', description: "A tool's name, or a few keywords for what it should do" },
+    },
+    required: ['query'],
     run({ query }, context) {
       index ??= deferred.map(({ name, description }) => ({
         name,
