@@ -9,7 +9,7 @@ import type {
 } from '../../shared/protocol.ts';
 import { replacedEntries } from '../agent/repair.ts';
 import type { Env } from '../config/settings.ts';
-import { type Refusal, refuse } from '../refusal.ts';
+import { isRefusal, type Refusal, refuse } from '../refusal.ts';
 import type { Setup } from '../setup.ts';
 import { type Exchange, exchangesIn } from './exchanges.ts';
 import { Listing, summaryOf } from './listing.ts';
@@ -102,13 +102,13 @@ export abstract class Conversation extends DurableObject<Env> {
       const history = this.#store.history();
       const replaced = new Set(replacedEntries(history, turn.number));
       const kept = history.filter((entry) => !replaced.has(entry));
-      const [refusal, notes] = await Promise.all([
+      const [admitted, notes] = await Promise.all([
         admitModelRequest(this.setup(), caller, kept),
         notesFor(this.setup(), this.#store),
       ]);
-      if (refusal) return refusal;
+      if (isRefusal(admitted)) return admitted;
       await this.#turns.stop();
-      return this.#turns.watch(this.#turns.retry(caller, this.#store.lastTurn ?? turn, notes));
+      return this.#turns.watch(this.#turns.retry(caller, this.#store.lastTurn ?? turn, notes, admitted));
     });
   }
 
@@ -217,11 +217,11 @@ export abstract class Conversation extends DurableObject<Env> {
   async #ask(caller: Caller, request: MessageRequest, isRehearsal?: true): Promise<TurnRecord | Refusal> {
     if (this.#store.lastTurn?.status === 'running') return BUSY;
     // Side by side, since each is a trip to another object.
-    const [refusal, { context, notes }] = await Promise.all([
+    const [admitted, { context, notes }] = await Promise.all([
       admitModelRequest(this.setup(), caller, this.#store.history(), [questionEntry(request).json]),
       contextFor(this.setup(), this.#store, caller, request),
     ]);
-    if (refusal) return refusal;
+    if (isRefusal(admitted)) return admitted;
     await this.#turns.stop();
     const asked = {
       questionId: request.id,
@@ -230,7 +230,7 @@ export abstract class Conversation extends DurableObject<Env> {
       notes,
       isRehearsal,
     };
-    return this.#turns.ask(caller, asked, questionEntry(request, context));
+    return this.#turns.ask(caller, asked, questionEntry(request, context), admitted);
   }
 
   async #handOff(caller: Caller, request: Parameters<typeof handOff>[3]): Promise<void> {

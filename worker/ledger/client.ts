@@ -6,6 +6,7 @@ import type { Settings } from '../config/settings.ts';
 import { logError } from '../log.ts';
 import { ledger } from '../objects.ts';
 import { backoffMs } from '../retry.ts';
+import type { Claim } from './books.ts';
 import { estimatedCost, reportedCost, worstCaseCost } from './cost.ts';
 
 const MAX_RETRIES = 2;
@@ -23,18 +24,29 @@ interface ReservationRequest {
   urgent: boolean;
   signal: AbortSignal;
   onWait(): void;
+  /** Granted already, when the message was admitted. */
+  advance?: Claim;
 }
 
-export async function reserve(settings: Settings, request: ReservationRequest): Promise<Reservation | Cause> {
-  const { conversation, visitor, size, signal, urgent } = request;
-  let boundBytes = FIRST_BOUND_BYTES;
-  const claim = {
+export function claimFor(
+  settings: Settings,
+  { conversation, visitor, size }: Pick<ReservationRequest, 'conversation' | 'visitor' | 'size'>,
+): Claim {
+  return {
     conversation,
     visitor,
     id: crypto.randomUUID(),
     cost: worstCaseCost(settings, size.atMost),
-    costIfLost: estimatedCost(settings, size, boundBytes),
+    costIfLost: estimatedCost(settings, size, FIRST_BOUND_BYTES),
   };
+}
+
+export async function reserve(settings: Settings, request: ReservationRequest): Promise<Reservation | Cause> {
+  const { size, signal, urgent, advance } = request;
+  let boundBytes = FIRST_BOUND_BYTES;
+  const needed = claimFor(settings, request);
+  const claim = advance && advance.cost >= needed.cost ? advance : needed;
+  if (advance && claim !== advance) await release(advance);
 
   function cost({ billable, usage, receivedBytes = 0 }: Bill): number {
     if (usage) return reportedCost(settings, usage);
@@ -43,8 +55,11 @@ export async function reserve(settings: Settings, request: ReservationRequest): 
   function noteReceived(bytes: number): void {
     if (bytes <= boundBytes) return;
     boundBytes = 2 * bytes;
-    const costIfLost = estimatedCost(settings, size, boundBytes);
-    void persist(() => ledger().raiseCostIfLost({ ...claim, costIfLost }));
+    raiseCostIfLost(estimatedCost(settings, size, boundBytes));
+  }
+  function raiseCostIfLost(costIfLost = 0): void {
+    if (costIfLost > (claim.costIfLost ?? 0))
+      void persist(() => ledger().raiseCostIfLost({ ...claim, costIfLost }));
   }
   async function settle(bill: Bill): Promise<void> {
     await persist(() => ledger().settle(claim, cost(bill), bill));
@@ -52,6 +67,7 @@ export async function reserve(settings: Settings, request: ReservationRequest): 
 
   const decision = await persist(async () => {
     if (signal.aborted) return 'withdrawn';
+    if (claim === advance) return 'granted';
     // Calls on one stub arrive in order, so a withdrawal cannot overtake its claim.
     const stub = ledger();
     const withdraw = () => void stub.settle(claim, 0, { billable: false }).catch(() => {});
@@ -63,11 +79,17 @@ export async function reserve(settings: Settings, request: ReservationRequest): 
     }
   });
   if (decision && decision !== 'withdrawn' && !signal.aborted) {
+    raiseCostIfLost(needed.costIfLost);
     return decision === 'granted' ? { cost, noteReceived, settle } : decision;
   }
   // The claim may have been granted all the same, and nothing was sent.
-  await settle({ billable: false });
+  await release(claim);
   return 'ledger_down';
+}
+
+/** Gives back a claim under which nothing was sent. */
+export async function release(claim: Claim): Promise<void> {
+  await persist(() => ledger().settle(claim, 0, { billable: false }));
 }
 
 export async function abandon(conversation: string): Promise<void> {

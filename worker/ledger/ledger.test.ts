@@ -172,8 +172,13 @@ describe('spend', () => {
 
   test('is impossible while the Ledger cannot be reached', async () => {
     const { kimi, visitor } = await startChat();
+    const admit = vi.spyOn(Ledger.prototype, 'admit').mockRejectedValue(new Error('down'));
+    expect((await refusalOf(visitor.post('Go'))).code).toBe('internal');
+    // It admits the message with no claim, and is then gone.
+    admit.mockResolvedValue(false);
     const down = vi.spyOn(Ledger.prototype, 'reserve').mockRejectedValue(new Error('down'));
     const { end } = await visitor.ask('Go');
+    admit.mockRestore();
     down.mockRestore();
     expect(end).toEqual({ type: 'error', code: 'internal', retryable: true });
     expect(await kimi.requests()).toEqual([]);

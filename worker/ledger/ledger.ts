@@ -62,13 +62,20 @@ export class Ledger extends DurableObject<Env> {
     }
   }
 
-  /** Counts a message whose first request would reserve `cost`, or says why it cannot be answered. */
-  admit(visitor: string, cost: number): Refusal | undefined {
-    const closed = this.check(visitor, cost);
+  /**
+   * Counts a message whose first request would reserve `cost`, or says why it cannot be answered. To save that
+   * request a trip, `advance` is granted too if it can be at once. Returns whether it was.
+   */
+  async admit(cost: number, advance: Claim): Promise<Refusal | boolean> {
+    const closed = this.check(advance.visitor, cost);
     if (closed) return closed;
     if (this.#queue.isFull)
       return refuse('rate_limited', 'The queue for the model is full.', FULL_QUEUE_RETRY_SECONDS);
-    return this.countMessage(visitor);
+    const refusal = this.countMessage(advance.visitor);
+    if (refusal) return refusal;
+    this.#forfeit(advance.conversation);
+    const withdraw = () => this.#queue.withdraw(({ id }) => id === advance.id);
+    return (await this.#queue.join(advance, false, withdraw)) === 'granted';
   }
 
   /** Counts a message against the visitor's limits, or says which one is reached. */

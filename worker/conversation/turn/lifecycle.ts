@@ -6,6 +6,7 @@ import { STOPPED_FIRST } from '../../agent/result.ts';
 import { closeRound } from '../../agent/round.ts';
 import type { TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
+import type { Claim } from '../../ledger/books.ts';
 import { abandon } from '../../ledger/client.ts';
 import type { Setup } from '../../setup.ts';
 import { HOUR_MS } from '../../time.ts';
@@ -53,18 +54,19 @@ export class Lifecycle {
     caller: Caller,
     asked: Pick<TurnRecord, 'questionId' | 'page' | 'context' | 'notes' | 'isRehearsal'>,
     question: NewEntry,
+    advance?: Claim,
   ): TurnRecord {
     const number = this.#store.turns.length + 1;
     const turn = this.#begin(caller, { ...asked, number, askedAt: Date.now() });
     this.#store.append(number, [question]);
-    this.#run(turn);
+    this.#run(turn, advance);
     return turn;
   }
 
-  retry(caller: Caller, earlier: TurnRecord, notes: TurnRecord['notes']): TurnRecord {
+  retry(caller: Caller, earlier: TurnRecord, notes: TurnRecord['notes'], advance?: Claim): TurnRecord {
     const { kept, fallback } = beginReplacing(this.#store, earlier);
     const turn = this.#begin(caller, { ...kept, notes }, fallback);
-    this.#run(turn);
+    this.#run(turn, advance);
     return turn;
   }
 
@@ -167,11 +169,11 @@ export class Lifecycle {
     else this.#end(turn, { status: 'failed', cause: 'restarts' }, NOT_RUN.ended);
   }
 
-  #run(turn: TurnRecord): void {
+  #run(turn: TurnRecord, advance?: Claim): void {
     const { ctx, env, store, setup, handOff } = this.#parts;
     if (!turn.work) return;
     const live = new LiveTurn(turn, turn.work, { storage: ctx.storage, store, env, setup: setup(), handOff });
-    const ended = live.run().then((result) => {
+    const ended = live.run(advance).then((result) => {
       this.#running = undefined;
       try {
         this.#end(turn, result, NOT_RUN.ended);

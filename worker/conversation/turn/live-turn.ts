@@ -5,7 +5,8 @@ import type { PromptSize } from '../../agent/prompt.ts';
 import type { Turn, TurnResult } from '../../agent/turn.ts';
 import type { Env } from '../../config/settings.ts';
 import { failureOf } from '../../kimi/stream.ts';
-import { reserve } from '../../ledger/client.ts';
+import type { Claim } from '../../ledger/books.ts';
+import { release, reserve } from '../../ledger/client.ts';
 import { logError } from '../../log.ts';
 import type { Setup } from '../../setup.ts';
 import { startWatchdog, type Watchdog } from '../../watchdog.ts';
@@ -33,6 +34,8 @@ export class LiveTurn implements Turn {
   readonly #record: TurnRecord;
   readonly #work: Work;
   readonly #parts: TurnParts;
+  /** The claim that was granted with the message, until the first request takes it. */
+  #advance: Claim | undefined;
   #activity: Activity | undefined;
   #silence: Watchdog | undefined;
   /** The text of the reply that is arriving. It is stored once, with the reply. */
@@ -73,7 +76,8 @@ export class LiveTurn implements Turn {
   }
 
   /** Never throws. */
-  async run(): Promise<TurnResult> {
+  async run(advance?: Claim): Promise<TurnResult> {
+    this.#advance = advance;
     const { setup } = this.#parts;
     const agent = agentFor(setup, this.#record);
     if (setup.problems.length > 0) return { status: 'failed', cause: 'wrong_settings' };
@@ -94,6 +98,7 @@ export class LiveTurn implements Turn {
     } finally {
       clearTimeout(timer);
       this.#silence.stop();
+      if (this.#advance) await release(this.#advance);
     }
   }
 
@@ -154,9 +159,11 @@ export class LiveTurn implements Turn {
       size,
       urgent: this.progress.fetches > 0 || this.#work.resumes > 0,
       signal: this.signal,
+      advance: this.#advance,
       // The Ledger's call can arrive after its answer.
       onWait: () => deciding && this.showActivity({ state: 'queued' }),
     });
+    this.#advance = undefined;
     return reservation.finally(() => {
       deciding = false;
     });
