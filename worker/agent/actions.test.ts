@@ -105,7 +105,7 @@ test('a restart between the mark and the request leaves a call that never ran, a
     vi.spyOn(storage, 'sync').mockImplementationOnce(() => new Promise(() => {}));
   });
   await (await answer(true)).disconnect();
-  await eventually(async () => (await visitor.query('SELECT record FROM turns'))[0].record).toContain(
+  await eventually(async () => (await visitor.query('SELECT record FROM entries'))[0].record).toContain(
     '"started":true',
   );
   await crash(visitor.stub());

@@ -39,7 +39,7 @@ function startWithTools() {
   }));
 }
 const quickIsStored = (visitor) =>
-  eventually(async () => (await visitor.query('SELECT record FROM turns'))[0].record).toContain('Quick.');
+  eventually(async () => (await visitor.query('SELECT record FROM entries'))[0].record).toContain('Quick.');
 
 describe('clients', () => {
   test('a turn runs on after its visitor has left, and survives an eviction', async () => {

@@ -13,13 +13,22 @@ export const MIGRATIONS = [
      notes TEXT NOT NULL, shown TEXT NOT NULL, json TEXT NOT NULL);`,
   `UPDATE turns SET record = json_set(json_remove(record, '$.ownerId'), '$.userId', record ->> 'ownerId')
    WHERE record ->> 'ownerId' IS NOT NULL;`,
+  // A turn's record is kept in its question's row, which saves writing and deleting one of its own.
+  `ALTER TABLE entries ADD COLUMN record TEXT;
+   UPDATE entries SET record = (SELECT record FROM turns WHERE number = turn)
+   WHERE seq IN (SELECT min(seq) FROM entries GROUP BY turn);
+   DROP TABLE turns;`,
 ];
+
+/** What the migrations come to. */
+export const SCHEMA = `CREATE TABLE entries (seq INTEGER PRIMARY KEY, turn INTEGER NOT NULL, role TEXT NOT NULL,
+  aside TEXT, notes TEXT NOT NULL, shown TEXT NOT NULL, json TEXT NOT NULL, record TEXT)`;
 
 // Keys, not tables, so that a conversation which has neither pays no row for them.
 const HANDOFF_KEY = 'handoff:';
 const REMARK_KEY = 'remark:';
 
-type EntryRow = Omit<StoredEntry, 'notes'> & { notes: string };
+type EntryRow = Omit<StoredEntry, 'notes'> & { notes: string; record: string | null };
 
 export type StoredEntry = Pick<Entry, keyof Entry> & { aside: AsideReason | null; shown: string };
 
@@ -76,10 +85,10 @@ export class Store {
     this.#remarks = remarks.sort((a, b) => a.number - b.number);
     if (schemaVersion(storage) === 0) return;
     migrate(storage, MIGRATIONS);
-    const turns = storage.sql.exec<{ record: string }>('SELECT record FROM turns ORDER BY number');
-    this.#turns = Array.from(turns, ({ record }) => JSON.parse(record));
-    const entries = storage.sql.exec<EntryRow>('SELECT * FROM entries ORDER BY seq');
-    this.#entries = Array.from(entries, (row) => ({ ...row, notes: JSON.parse(row.notes) }));
+    for (const { record, ...row } of storage.sql.exec<EntryRow>('SELECT * FROM entries ORDER BY seq')) {
+      this.#entries.push({ ...row, notes: JSON.parse(row.notes) });
+      if (record) this.#turns.push(JSON.parse(record));
+    }
   }
 
   get turns(): readonly TurnRecord[] {
@@ -139,21 +148,35 @@ export class Store {
   }
 
   /** Turns are numbered from one, without gaps. */
+  addTurn(turn: TurnRecord, question: NewEntry): void {
+    if (this.#turns.length === 0) migrate(this.#storage, MIGRATIONS, SCHEMA);
+    this.#insert(turn.number, [question], JSON.stringify(turn));
+    this.#turns.push(turn);
+  }
+
   saveTurn(turn: TurnRecord): void {
-    if (this.#turns.length === 0) migrate(this.#storage, MIGRATIONS);
-    this.#storage.sql.exec('INSERT OR REPLACE INTO turns VALUES (?, ?)', turn.number, JSON.stringify(turn));
+    const question = this.#entries.find((entry) => entry.turn === turn.number);
+    this.#storage.sql.exec(
+      'UPDATE entries SET record = ? WHERE seq = ?',
+      JSON.stringify(turn),
+      question?.seq,
+    );
     this.#turns[turn.number - 1] = turn;
   }
 
   append(turn: number, entries: NewEntry[]): void {
+    this.#insert(turn, entries, null);
+  }
+
+  #insert(turn: number, entries: NewEntry[], record: string | null): void {
     const first = this.#entries.length + 1;
     const stored = entries.map(({ aside = null, shown = '', ...entry }, offset) => {
       return { ...entry, seq: first + offset, turn, aside, shown };
     });
     this.#storage.transactionSync(() => {
       for (const { seq, role, aside, notes, shown, json } of stored) {
-        const values = [seq, turn, role, aside, JSON.stringify(notes), shown, json];
-        this.#storage.sql.exec('INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)', ...values);
+        const values = [seq, turn, role, aside, JSON.stringify(notes), shown, json, record];
+        this.#storage.sql.exec('INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...values);
       }
     });
     this.#entries.push(...stored);

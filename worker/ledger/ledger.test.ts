@@ -276,6 +276,31 @@ describe("a visitor's messages", () => {
     expect((await visitor.ask('Two')).end.type).toBe('done');
   });
 
+  test('are counted while their answers are being written, in whatever order those end', async () => {
+    const { kimi } = await startChat({ VISITOR_MESSAGES_PER_DAY: 2 });
+    const tab = () => newVisitor({ 'CF-Connecting-IP': '192.0.2.7' });
+    await kimi.script(held('first'));
+    const first = await (await tab()).start('One');
+    await kimi.held('first');
+    await (await tab()).ask('Two');
+    await crash(ledger());
+    expect((await (await tab()).post('Three')).status).toBe(429);
+    await kimi.release('first');
+    await first.finish();
+    expect((await (await tab()).post('Three')).status).toBe(429);
+  });
+
+  test('are limited in a minute that runs over midnight', async () => {
+    const { visitor } = await startChat({ VISITOR_MESSAGES_PER_MINUTE: 1, VISITOR_MESSAGES_PER_DAY: 1 });
+    skipAhead(2 * DAY_MS - (Date.now() % DAY_MS) - 20_000);
+    await visitor.ask('One');
+    skipAhead(30_000);
+    const { status, retryAfter } = await refusalOf(visitor.post('Two'));
+    expect([status, retryAfter <= 30]).toEqual([429, true]);
+    skipAhead(30_000);
+    expect((await visitor.ask('Two')).end.type).toBe('done');
+  });
+
   test('are limited by the day across sessions and an IPv6 /64, whose address is never stored', async () => {
     await startChat({ VISITOR_MESSAGES_PER_DAY: 1 });
     const from = (address) => newVisitor({ 'CF-Connecting-IP': address });

@@ -4,9 +4,9 @@ import { type Env, readSettings, type Settings } from '../config/settings.ts';
 import { whileUnchanged } from '../config/while-unchanged.ts';
 import type { Webhook } from '../outbox/notice.ts';
 import { type Refusal, refuse } from '../refusal.ts';
-import { MINUTE_MS, secondsUntil, secondsUntilTomorrow } from '../time.ts';
+import { secondsUntil, secondsUntilTomorrow } from '../time.ts';
 import { type AlertCause, alertOwner } from './alerts.ts';
-import { Books, type Claim, type DayTotals } from './books.ts';
+import { Books, type Claim, type DayTotals, type Tally } from './books.ts';
 import { MICRO_USD, WARNING_SHARE, worstCaseCost } from './cost.ts';
 import { type Decision, exhaustedBudget, Queue } from './queue.ts';
 import { type ModelFailure, Troubles, type WebhookFailure } from './troubles.ts';
@@ -47,8 +47,7 @@ export class Ledger extends DurableObject<Env> {
   /** Counts uses of something that has a limit, such as a visitor's new sessions. Zero uses only checks. */
   take(key: string, limit: number, periodMs: number, uses = 1): Refusal | undefined {
     const endsAt = this.#books.take(key, limit, periodMs, uses);
-    if (endsAt)
-      return refuse('rate_limited', 'Too many requests. Wait, then try again.', secondsUntil(endsAt));
+    if (endsAt) return tooManyUntil(endsAt);
   }
 
   /** Says why a request that would reserve `cost` has no hope today, if it has none. */
@@ -71,21 +70,23 @@ export class Ledger extends DurableObject<Env> {
     if (closed) return closed;
     if (this.#queue.isFull)
       return refuse('rate_limited', 'The queue for the model is full.', FULL_QUEUE_RETRY_SECONDS);
-    const refusal = this.countMessage(advance.visitor);
+    const tally = this.#books.nextTally(advance.visitor);
+    const refusal = this.#limitPassedBy(tally);
     if (refusal) return refusal;
+
     this.#forfeit(advance.conversation);
     const withdraw = () => this.#queue.withdraw(({ id }) => id === advance.id);
-    return (await this.#queue.join(advance, false, withdraw)) === 'granted';
+    // The queue decides at once, so no other message is counted in between.
+    const isGranted = (await this.#queue.join({ ...advance, ...tally }, false, withdraw)) === 'granted';
+    if (!isGranted) this.#books.saveTally(advance.visitor, tally);
+    return isGranted;
   }
 
   /** Counts a message against the visitor's limits, or says which one is reached. */
   countMessage(visitor: string): Refusal | undefined {
-    const settings = this.#settings;
-    if (this.#books.visitorToday(visitor).messages >= settings.VISITOR_MESSAGES_PER_DAY) {
-      return refuse('rate_limited', 'VISITOR_MESSAGES_PER_DAY is reached.', secondsUntilTomorrow());
-    }
-    const refusal = this.take(`messages:${visitor}`, settings.VISITOR_MESSAGES_PER_MINUTE, MINUTE_MS);
-    if (!refusal) this.#books.countMessage(visitor);
+    const tally = this.#books.nextTally(visitor);
+    const refusal = this.#limitPassedBy(tally);
+    if (!refusal) this.#books.saveTally(visitor, tally);
     return refusal;
   }
 
@@ -150,6 +151,13 @@ export class Ledger extends DurableObject<Env> {
     };
   }
 
+  #limitPassedBy({ messages, inMinute, minuteEndsAt }: Tally): Refusal | undefined {
+    if (messages > this.#settings.VISITOR_MESSAGES_PER_DAY) {
+      return refuse('rate_limited', 'VISITOR_MESSAGES_PER_DAY is reached.', secondsUntilTomorrow());
+    }
+    if (inMinute > this.#settings.VISITOR_MESSAGES_PER_MINUTE) return tooManyUntil(minuteEndsAt);
+  }
+
   #forfeit(conversation: string): void {
     this.#queue.withdraw((claim) => claim.conversation === conversation);
     const held = this.#books.reservationOf(conversation);
@@ -168,4 +176,8 @@ export class Ledger extends DurableObject<Env> {
   #alert(cause: AlertCause): void {
     this.ctx.waitUntil(alertOwner(this.#kv, this.#settings, cause));
   }
+}
+
+function tooManyUntil(time: number): Refusal {
+  return refuse('rate_limited', 'Too many requests. Wait, then try again.', secondsUntil(time));
 }

@@ -24,7 +24,7 @@ export function exhaustedBudget(
   { visitor, cost }: Pick<Claim, 'visitor' | 'cost'>,
 ) {
   if (books.spentToday() + cost > settings.DAILY_BUDGET_USD * MICRO_USD) return 'site_budget';
-  const { spent } = books.visitorToday(visitor);
+  const spent = books.spentTodayBy(visitor);
   const allowed =
     visitor === REVIEWER ? settings.DAILY_BUDGET_USD * REVIEWS_SHARE : settings.VISITOR_DAILY_BUDGET_USD;
   if (spent + cost > allowed * MICRO_USD) return 'visitor_budget';

@@ -31,9 +31,7 @@ export async function startChat(vars = {}, accountOptions = {}) {
   const own = typeof vars === 'function' ? await vars(kimi) : vars;
   setVars({ ...ROOMY, MOONSHOT_BASE_URL: kimi.baseUrl, MOONSHOT_API_KEY: kimi.apiKey, ...own });
   await runInDurableObject(ledger(), (_, { storage }) => {
-    storage.sql.exec(
-      'DELETE FROM days; DELETE FROM visitors; DELETE FROM reservations; DELETE FROM counters',
-    );
+    storage.sql.exec('DELETE FROM days; DELETE FROM visitors; DELETE FROM counters');
     for (const [key] of [...storage.kv.list()]) {
       if (key !== 'signing-key' && key !== 'schema-version') storage.kv.delete(key);
     }

@@ -57,15 +57,16 @@ export class Lifecycle {
     advance?: Claim,
   ): TurnRecord {
     const number = this.#store.turns.length + 1;
-    const turn = this.#begin(caller, { ...asked, number, askedAt: Date.now() });
-    this.#store.append(number, [question]);
+    const turn = this.#newRecord(caller, { ...asked, number, askedAt: Date.now() });
+    this.#store.addTurn(turn, question);
     this.#run(turn, advance);
     return turn;
   }
 
   retry(caller: Caller, earlier: TurnRecord, notes: TurnRecord['notes'], advance?: Claim): TurnRecord {
     const { kept, fallback } = beginReplacing(this.#store, earlier);
-    const turn = this.#begin(caller, { ...kept, notes }, fallback);
+    const turn = this.#newRecord(caller, { ...kept, notes }, fallback);
+    this.#store.saveTurn(turn);
     this.#run(turn, advance);
     return turn;
   }
@@ -141,13 +142,13 @@ export class Lifecycle {
     ]);
   }
 
-  #begin(
+  #newRecord(
     caller: Caller,
     question: Omit<TurnRecord, 'answerId' | 'expiresAt' | 'status'>,
     fallback?: Work['fallback'],
   ): TurnRecord {
     const progress = { fetches: 0, retries: 0, calls: {} };
-    const turn: TurnRecord = {
+    return {
       ...question,
       answerId: crypto.randomUUID(),
       expiresAt: expiryFor(this.#parts.setup().settings),
@@ -155,8 +156,6 @@ export class Lifecycle {
       status: 'running',
       work: { caller, progress, deadline: Date.now() + MAX_TURN_MS, resumes: 0, fallback },
     };
-    this.#store.saveTurn(turn);
-    return turn;
   }
 
   /** The turn is stored as running, and nothing runs it: the object has restarted. */
