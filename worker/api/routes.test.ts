@@ -57,7 +57,7 @@ test('config tells the widget what is on, and no secret', async () => {
   });
   expect(await (await request('GET', '/api/config')).json()).toEqual({
     features: { feedback: true, handoff: true, identity: false, replies: true },
-    limits: { message: 8000, comment: 1000, email: 254, name: 100 },
+    limits: { message: 8000, comment: 1000, email: 254, phone: 60, name: 100 },
   });
 });
 
