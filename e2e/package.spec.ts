@@ -95,7 +95,7 @@ test('the doctor passes a good key, and prints none', async ({ kimi }) => {
   expect(await kimi.files()).toMatchObject([{ deleted: true }]);
   expect(output).not.toContain(kimi.apiKey);
   const requests = await kimi.requests();
-  expect(requests.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200, 400, 200, 200]);
+  expect(requests.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200, 400, 200, 200, 200]);
   expect(requests[4].raw).toContain(JSON.stringify(requests[2].sent));
   expect(code).toBe(0);
 });
