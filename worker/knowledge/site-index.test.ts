@@ -185,7 +185,7 @@ describe('quotas', () => {
     const moved = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`/new${n}`, page(`Item ${n}`)]));
     const site = fakeSite({ ...manyPages(40, (n) => redirect(`/new${n}`)), ...moved });
     await siteIndex().ensureStarted();
-    expect(await site.batch()).toMatchObject({ state: 'crawling', queued: 42 });
+    expect(await site.batch()).toMatchObject({ state: 'crawling', queued: 43 });
     expect(site.fetched.length).toBeLessThanOrEqual(50);
     expect([...site.redirectModes]).toEqual(['manual']);
 

@@ -55,6 +55,10 @@ test('llms.txt adds its pages, but not the Markdown twin of one that was read', 
   await site.crawl();
   expect(await site.indexed()).toEqual(['/a', '/b.md', '/llms.txt']);
   expect((await siteIndex().read([`${ORIGIN}/a.md`])).url).toBe(`${ORIGIN}/a`);
+
+  site.files['/llms.txt'] = page('Not found');
+  await site.crawl();
+  expect(await site.indexed()).toEqual(['/a']);
 });
 
 test('a robots.txt of 400 KB with no type is obeyed to its end', async () => {

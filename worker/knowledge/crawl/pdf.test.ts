@@ -36,6 +36,15 @@ test('linked PDFs are read once each, and deleted at the API', async () => {
   expect(await site.find('rinse')).toEqual(['/files/care.pdf']);
 });
 
+test("a PDF's translation outlives a refresh", async () => {
+  await startChat();
+  const files = { '/en/care.pdf': pdf('Descale monthly'), '/de/care.pdf': pdf('Monatlich entkalken') };
+  const site = fakeSite({ ...files, '/': page('Home', ...Object.keys(files)) });
+  await site.crawl();
+  await site.crawl();
+  expect(await site.indexed()).toEqual(['/', '/de/care.pdf', '/en/care.pdf']);
+});
+
 test("PDFs stop at their cap, and their extraction counts towards a batch's fetches", async () => {
   const { kimi } = await startChat();
   const files = Object.fromEntries(

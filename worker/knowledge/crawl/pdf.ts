@@ -23,7 +23,8 @@ export async function indexPdf(batch: Batch, url: string, pdf: Download & { kind
   if (original !== undefined) return settle(crawl, url, original);
   if (crawl.pdfs++ >= MAX_PDFS) return miss(OVER_PDF_CAP);
   if (crawl.blankPdfs.includes(hash)) return miss(BLANK);
-  if (store.find(url)?.hash === hash) return keepOnce(batch, { url, title: '', passages: [] }, hash);
+  const unchanged = store.find(url)?.hash === hash && store.read(url);
+  if (unchanged) return keepOnce(batch, unchanged, hash);
   if (!settings.MOONSHOT_API_KEY) return void keepOldCopy(batch, url, 'needs MOONSHOT_API_KEY to be read');
 
   batch.fetches += FETCHES_PER_EXTRACTION;

@@ -16,7 +16,8 @@ const MAX_FAILURES_IN_A_ROW = 25;
 export async function visit(batch: Batch, url: string): Promise<void> {
   const { crawl, robots, store } = batch;
   // The crawl only guesses that there is an llms.txt, so its absence is not worth a word.
-  const isGuess = isLlmsTxt(url) && url !== crawl.start && !store.find(url);
+  const isOptional = isLlmsTxt(url) && url !== crawl.start;
+  const isGuess = isOptional && !store.find(url);
   if (!robots.allows(url)) {
     return isGuess ? settle(crawl, url) : leaveOut(crawl, url, 'refusals', 'is one that robots.txt forbids');
   }
@@ -24,14 +25,16 @@ export async function visit(batch: Batch, url: string): Promise<void> {
 
   const answer = await batch.get(url);
   batch.restMs = robots.delayMs;
-  if (isGuess && (answer.kind !== 'ok' || answer.type.includes('html'))) return settle(crawl, url);
+  // Many sites answer any address that they lack with a page.
+  const isFallback = isOptional && answer.kind === 'ok' && answer.type.includes('html');
+  if (isFallback || (isGuess && answer.kind !== 'ok')) return settle(crawl, url);
   if (answer.kind === 'failed') return fail(batch, url, answer);
   crawl.failuresInARow = 0;
   crawl.slowDowns = 0;
   if (answer.kind === 'moved') return follow(batch, url, answer.location);
   if (answer.kind === 'gone') return leaveOut(crawl, url, 'misses', answer.reason);
   if (answer.kind === 'pdf') return indexPdf(batch, url, answer);
-  return index(batch, url, isLlmsTxt(url) ? { ...answer, type: 'text/markdown' } : answer);
+  return index(batch, url, answer);
 }
 
 /** Takes the rest that the site asks for. Returns whether to ask for the same address again after it. */
