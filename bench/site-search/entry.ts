@@ -34,6 +34,7 @@ export default {
     const { pathname, searchParams } = new URL(request.url);
     const index = namespaces.MeasuredIndex.getByName('site');
     if (pathname === '/search') return Response.json(await index.measuredSearch(searchParams.get('q') ?? ''));
+    if (pathname === '/size') return Response.json(await index.bytes());
     if (pathname === '/crawl') await index.crawlNow();
     return Response.json({ ...(await index.status()), bytes: await index.bytes() });
   },

@@ -71,6 +71,7 @@ async function crawl(name: string): Promise<void> {
 
 async function ask(): Promise<void> {
   const times: number[] = [];
+  const overheads: number[] = [];
   const rows: number[] = [];
   const ranks = new Map<Question, number>();
   while (times.length < MIN_SEARCHES) {
@@ -80,12 +81,14 @@ async function ask(): Promise<void> {
         `/search?q=${encodeURIComponent(question.text)}`,
       );
       times.push(performance.now() - began);
+      overheads.push(await timeOfEmptyRequest());
       rows.push(rowsRead);
       const index = urls.findIndex((url) => question.pages.includes(new URL(url).pathname.slice(1)));
       ranks.set(question, index < 0 ? Number.POSITIVE_INFINITY : index + 1);
     }
   }
   console.log(`Milliseconds for a search, over HTTP: ${spread(times)}`);
+  console.log(`Milliseconds for a request that searches nothing: ${spread(overheads)}`);
   console.log(`Rows read by a search: ${spread(rows)}`);
 
   for (const group of new Set(questions.flatMap(({ groups }) => groups).sort())) {
@@ -98,6 +101,13 @@ async function ask(): Promise<void> {
     if (questions.length < MIN_SEARCHES)
       for (const [{ text }, rank] of asked) if (rank > 5) console.log(`  Missed: ${text}`);
   }
+}
+
+/** Timed between the searches, it shows how much of their time is the local runtime's and the machine's. */
+async function timeOfEmptyRequest(): Promise<number> {
+  const began = performance.now();
+  await call('/size');
+  return performance.now() - began;
 }
 
 function spread(values: number[]): string {

@@ -1,10 +1,13 @@
 // The forms in which the model is sent what is indexed. /admin shows the owner the same.
 import { MAX_RESULT_BYTES } from '../agent/limits.ts';
 import { byteLength } from '../bytes.ts';
-import { type Match, OWNER, type Page, type Passage } from './page.ts';
+import { type Match, OWNER, type Passage } from './page.ts';
 
 /** Room for a part's address, title and numbers. */
 const PART_BYTES = MAX_RESULT_BYTES - 1536;
+
+/** Code is matched only so that it is passed over. */
+const CODE_OR_PATH = /```.*?```|`[^`\n]*`|(?<=\]\()\/(?!\/)/gs;
 
 export type SentPassage = ReturnType<typeof passageForModel>;
 
@@ -26,8 +29,15 @@ export function authorOf(source: string): { writtenBy?: string } {
     : {};
 }
 
+/** A link within a site is stored as a path. Copied into an answer on another site, it would lead nowhere. */
+export function withFullLinks(text: string, pageUrl: string, visitorsPage = ''): string {
+  const { origin, host } = new URL(pageUrl);
+  if (!host || origin === URL.parse(visitorsPage)?.origin) return text;
+  return text.replace(CODE_OR_PATH, (found) => (found === '/' ? `${origin}/` : found));
+}
+
 /** A page's passages, in runs that each fit one result. */
-export function partsOf({ passages }: Page): Passage[][] {
+export function partsOf(passages: Passage[]): Passage[][] {
   const parts: Passage[][] = [];
   let room = 0;
   for (const passage of passages) {

@@ -31,8 +31,7 @@ export interface ListedPage extends Omit<Page, 'passages'> {
 export interface Match extends Omit<Passage, 'anchor'>, Pick<ListedPage, 'title' | 'date' | 'source'> {
   /** The page, and the heading's fragment. */
   url: string;
-  /** The passage's place in its page, from zero, and how many the page has. */
-  position: number;
+  /** How many passages the page has. */
   passageCount: number;
   /** Higher is better. Comparable within one search only. */
   score: number;

@@ -4,7 +4,7 @@ import { dayOf, secondsUntilTomorrow } from '../time.ts';
 import { runBatch } from './crawl/batch.ts';
 import { type CrawlState, type Findings, newCrawl } from './crawl/crawl-state.ts';
 import { MAX_FETCHES_PER_BATCH } from './limits.ts';
-import type { Skip } from './page.ts';
+import { OWNER, type Skip } from './page.ts';
 import { PageStore } from './search/store.ts';
 import {
   covers,
@@ -137,7 +137,7 @@ export class Schedule {
   #account(record: SiteRecord, store: PageStore, rows: number): void {
     record.spent = { day: dayOf(Date.now()), rows: spentToday(record) + rows };
     record.pages = record.hasLeftovers
-      ? store.list().filter((page) => covers(record, page)).length
+      ? store.list().filter((page) => page.source !== OWNER && covers(record, page)).length
       : store.count();
     this.save(record);
   }

@@ -13,6 +13,8 @@ async function start(vars) {
       '<title>Help</title><main><h2 id="returns">Returns</h2><p>Returns are "free" for &lt;30 days.</p></main>',
     '/p1': '<title>Shipping</title><main><p>Parcels take two days.</p></main>',
     '/p2': '<meta name="robots" content="noindex"><p>Secret</p>',
+    '/p3': '<title>Jug</title><main>Made of stoneware.</main>',
+    '/p4': '<title>Bowl</title><main>Made of stoneware.</main>',
   }).crawl();
   const chat = await startChat({
     SEARCH_FIRST: 'on',
@@ -38,6 +40,10 @@ test('the best passages go with the message, within the cap, and only once', asy
   await visitor.ask('Hello');
   await visitor.ask('Parcels?');
   expect(await sent()).toBeUndefined();
+
+  await visitor.ask('The jug?');
+  await visitor.ask('And the bowl?');
+  expect(await sent()).toMatchObject([{ title: 'Bowl' }]);
 
   await visitor.ask('Which mug is glazed?');
   expect(await sent()).toHaveLength(2);

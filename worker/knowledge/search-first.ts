@@ -27,8 +27,11 @@ export async function askIndex(search: Parameters<SiteIndex['brief']>[0]): Promi
   }
 }
 
+/** Two pages can say the same words, of different things, so a passage is held only if its page is too. */
 export function passagesToSend(matches: Match[], history: History): SentPassage[] {
-  return bestOf(matches).filter(({ text }) => !holds(history, text));
+  return bestOf(matches).filter(
+    ({ url, text }) => !holds(history, url.replace(/#.*/, '')) || !holds(history, text),
+  );
 }
 
 function bestOf(matches: Match[]): SentPassage[] {

@@ -4,6 +4,7 @@ import { whileUnchanged } from '../config/while-unchanged.ts';
 import type { Refusal } from '../refusal.ts';
 import { schemaVersion } from '../storage/migrate.ts';
 import { HOUR_MS } from '../time.ts';
+import { withFullLinks } from './for-model.ts';
 import { type Note, Notebook, type NoteDraft, type NoteHeading, type NotesTold } from './notes/notebook.ts';
 import type { ListedPage, Match, Page, Skip } from './page.ts';
 import { Schedule } from './schedule.ts';
@@ -17,9 +18,9 @@ export interface Briefing {
 
 /** All sources as one: it is crawling while any is, and has the problems of each. */
 export interface SiteStatus extends Omit<SourceStatus, 'url' | 'nextAt'> {
+  /** The owner's notes are not among them. */
   pages: number;
   nextAt?: number;
-  sources: SourceStatus[];
 }
 
 const configOf = whileUnchanged((env) => {
@@ -52,9 +53,7 @@ export class SiteIndex extends DurableObject<Env> {
 
   async status(): Promise<SiteStatus> {
     const record = this.#record();
-    const sources = record?.sources ?? [];
-    const pages = record?.hasLeftovers ? record.pages : (this.#store()?.count() ?? 0);
-    return { ...summarise(sources), pages, sources };
+    return { ...summarise(record?.sources ?? []), pages: this.#pageCount(record) };
   }
 
   /** The best passages first. `finished` is false until a crawl has run to its end. */
@@ -63,10 +62,11 @@ export class SiteIndex extends DurableObject<Env> {
     visitorsPage?: string,
   ): Promise<{ matches: Match[]; empty: boolean; finished: boolean }> {
     const record = this.#record();
-    const store = this.#store();
-    const matches = served(record, store?.search(query, visitorsPage));
-    // Counting reads every page, so it is left for when the last batch saw none.
-    const empty = matches.length === 0 && !record?.pages && (record?.hasLeftovers || !store?.count());
+    const matches = served(record, this.#store()?.search(query, visitorsPage)).map((match) => ({
+      ...match,
+      text: withFullLinks(match.text, match.url, visitorsPage),
+    }));
+    const empty = matches.length === 0 && this.#pageCount(record) === 0 && !this.#notebook.told();
     const isPending = ({ state, finishedAt }: SourceStatus) =>
       finishedAt === undefined && (state === 'crawling' || record?.sources.length === 1);
     return { matches, empty, finished: !record?.sources.some(isPending) };
@@ -127,6 +127,10 @@ export class SiteIndex extends DurableObject<Env> {
   #record(): SiteRecord | undefined {
     const { settings, isSound } = configOf(this.env);
     return isSound && !this.#inBatch ? this.#schedule.following(settings) : this.#schedule.stored();
+  }
+
+  #pageCount(record: SiteRecord | undefined): number {
+    return record?.hasLeftovers ? record.pages : (this.#store()?.count() ?? 0);
   }
 
   /** Opening a store creates its tables, which an index that is off must not pay for. */

@@ -12,7 +12,8 @@ const toolNames = async (kimi) => (await kimi.requests()).at(-1).body.tools.map(
 
 async function start(vars = { TOOLS: 'search_site, read_page' }) {
   const site = fakeSite({
-    '/sitemap.xml': sitemap('/guide/', '/about.html'),
+    '/sitemap.xml': sitemap('/guide/', '/about.html', '/links'),
+    '/links': '<main><p>See the <a href="/guide/">manual</a>.</p><pre>[a](/b)</pre></main>',
     '/guide/': `<title>Guide</title><main>${sections.join('')}</main>`,
     '/about.html': '<title>About</title><main><p>We roast in Leeds.</p></main>',
   });
@@ -53,6 +54,20 @@ test('an address is found as people write it, a fragment leads to its part, and 
   expect(results[4]).toContain('not in the index');
   expect((await visitor.answer()).sources.map(({ title }) => title)).toEqual(['About', 'Guide']);
   expect(site.fetched).toEqual([]);
+});
+
+test.each([
+  [ORIGIN, '/guide/'],
+  ['https://docs.test', `${ORIGIN}/guide/`],
+])('for a visitor on %s, a link is sent as %s, and code as it is', async (url, target) => {
+  const { kimi, visitor } = await start();
+  await kimi.script({
+    calls: [call('read_page', { url: '/links' }), call('search_site', { query: 'manual' })],
+  });
+  await visitor.ask('Where is the manual?', { page: { url, title: 'Home' } });
+  const [read, found] = (await lastResults(kimi)).map((result) => JSON.parse(result));
+  const text = `See the [manual](${target}).\n\`\`\`\n[a](/b)\n\`\`\``;
+  expect([read.text, found.passages[0].text]).toEqual([text, text]);
 });
 
 test('an owner whose TOOLS names its tools gets no new one, and one with a read_page keeps it', async () => {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { Tool } from '../agent/tool.ts';
-import { authorOf, partsOf, textOf } from '../knowledge/for-model.ts';
+import { authorOf, partsOf, textOf, withFullLinks } from '../knowledge/for-model.ts';
 import { siteIndex } from '../objects.ts';
 import { builtInTool } from './built-in.ts';
 
@@ -28,7 +28,12 @@ export function readPage(sites: string[]): Tool {
       const page = await siteIndex().read([...new Set(asked.flatMap(spellingsOf))]);
       if (!page) throw new Error('That page is not in the index. Search for it by its words.');
 
-      const parts = partsOf(page);
+      const parts = partsOf(
+        page.passages.map((passage) => ({
+          ...passage,
+          text: withFullLinks(passage.text, page.url, context.page?.url),
+        })),
+      );
       // An address with a fragment leads to the part that holds it.
       const fragment = asked[0]?.hash.slice(1);
       const anchored = parts.findIndex(

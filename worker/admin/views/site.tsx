@@ -107,7 +107,7 @@ function Search({ name, value, label, action }: Record<'name' | 'value' | 'label
 }
 
 export function IndexedPage({ page }: { page: Indexed }) {
-  const parts = partsOf(page);
+  const parts = partsOf(page.passages);
   return (
     <Page title={page.title || page.url} section="Site" narrow>
       <h1 dir="auto">{page.title || page.url}</h1>

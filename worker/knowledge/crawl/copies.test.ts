@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { siteIndex } from '../../objects.ts';
-import { fakeSite, ORIGIN, page, rowsChanged, sitemap } from '../../testing/fake-site.ts';
+import { fakeSite, inIndex, manyPages, ORIGIN, page, rowsChanged, sitemap } from '../../testing/fake-site.ts';
 import { MAX_ADDRESSES } from '../limits.ts';
 
 const listed = (files) => fakeSite({ ...files, '/sitemap.xml': sitemap(...Object.keys(files)) });
@@ -48,6 +48,12 @@ test('a copy gives way to its canonical address, but two that name each other ar
   expect(await storedAt('/mugs?orderby=1')).toBe('/mugs');
 });
 
+test('a first crawl leaves the full-text index in one segment', async () => {
+  await fakeSite(manyPages(60)).crawl();
+  const query = 'SELECT count(DISTINCT segid) AS segments FROM terms_idx';
+  expect(await inIndex(({ sql }) => sql.exec(query).one())).toEqual({ segments: 1 });
+});
+
 test('a meta refresh is followed', async () => {
   const site = fakeSite({ '/': '<meta http-equiv="refresh" content="0; url=/en/">', '/en/': page('Home') });
   expect((await site.crawl()).problem).toBeUndefined();
@@ -63,4 +69,5 @@ test('what every page repeats is indexed once', async () => {
   await site.crawl();
   await site.crawl();
   expect(await site.find('monday')).toEqual(['/#site-wide']);
+  expect(await site.find('buy monday')).toEqual(expect.arrayContaining(['/', '/#site-wide']));
 });

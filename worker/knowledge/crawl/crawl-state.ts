@@ -41,6 +41,8 @@ export interface CrawlState extends Findings {
   samples?: Samples;
   template?: SiteTemplate;
   pages: number;
+  /** How many of them were new, or had changed. */
+  written: number;
   pdfs: number;
   /** True if something failed that may have been the only way to some stored pages. */
   hasGaps: boolean;
@@ -76,6 +78,7 @@ export function newCrawl(source: string, blankPdfs: string[] = []): CrawlState {
     sampled: new Set(),
     samples: newSamples(),
     pages: 0,
+    written: 0,
     pdfs: 0,
     hasGaps: false,
     failures: 0,

@@ -79,6 +79,8 @@ function sweep(batch: Batch, rowsLeft: number): void {
     if (target && target !== url) aliases.set(url, target);
   }
   store.setAliases(crawl.source, aliases);
+  // Compacting rewrites the whole index, which a few changed pages are not worth.
+  if (crawl.written > store.count() / 2 && store.rowsWritten < rowsLeft) store.compact();
   crawl.stage = 'done';
 }
 

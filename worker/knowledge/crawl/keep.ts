@@ -15,8 +15,9 @@ export function settle(crawl: CrawlState, url: string, pageId: number | null = n
 /** Returns the page's id. An address that another source has stored is left to that source. */
 export function keep({ crawl, store }: Batch, page: Page, hash: string): number {
   const known = store.find(page.url);
-  const stays = known && (known.hash === hash || store.read(page.url)?.source !== crawl.source);
+  const stays = known && (known.hash === hash || known.source !== crawl.source);
   const id = stays ? known.id : store.put(page, hash, crawl.source);
+  if (!stays) crawl.written++;
   settle(crawl, page.url, id);
   return id;
 }

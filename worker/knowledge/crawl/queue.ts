@@ -1,6 +1,6 @@
 // Which addresses a crawl visits, and in what order. The caps cut from the end, and of two copies the first is stored.
 import { MAX_ADDRESSES } from '../limits.ts';
-import { type Edition, editionOf } from '../search/edition.ts';
+import { DEFAULT_VERSION, type Edition, editionOf } from '../search/edition.ts';
 import type { Batch } from './context.ts';
 import { type CrawlState, noteSkip } from './crawl-state.ts';
 import { isBelow, isExcluded, isLlmsTxt, isPdf, onSite } from './scope.ts';
@@ -63,7 +63,7 @@ function reorder(crawl: CrawlState): void {
 function rankOf(url: string, home: Edition): number {
   const { version, language } = editionOf(url);
   const languageRank = !language || language === home.language ? 0 : language.startsWith('en') ? 1 : 2;
-  const isCurrent = version === home.version || /^(|latest|stable|current)$/.test(version);
+  const isCurrent = version === home.version || DEFAULT_VERSION.test(version);
   const isPreview = version.includes('-');
   const [major = 0, minor = 0, patch = 0] = (!isPreview && version.match(/\d{1,4}/g)?.map(Number)) || [];
   const versionRank = isCurrent ? 0 : OTHER_VERSION - 2 * (major * 1e7 + minor * 1e4 + patch);

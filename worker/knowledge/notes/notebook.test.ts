@@ -43,7 +43,7 @@ test('a note ranks ahead of a page, is no source, and survives crawls and any SI
   const site = fakeSite({ '/': `<title>Gift cards</title>${page('Gift cards are coming soon.')}` });
   await site.crawl();
   await owner.note(CARDS);
-  await site.crawl();
+  expect(await site.crawl()).toMatchObject({ pages: 1 });
   await kimi.script({ calls: [call('search_site', { query: 'gift cards' })] });
   const { sources = [] } = (await visitor.ask('Cards?')).end.message;
   expect(JSON.parse((await lastResults(kimi))[0]).passages.map(({ text }) => text)).toEqual([
@@ -54,7 +54,8 @@ test('a note ranks ahead of a page, is no source, and survives crawls and any SI
 
   for (const SITE_URL of ['https://other.test', '']) {
     setVars({ SITE_URL });
-    await siteIndex().status();
+    expect(await siteIndex().status()).toMatchObject({ pages: 0 });
+    expect(await siteIndex().search('zebra')).toMatchObject({ empty: false });
     await runDurableObjectAlarm(siteIndex());
     expect(await site.find('gift cards')).toEqual([expect.stringMatching(/^note:/)]);
   }

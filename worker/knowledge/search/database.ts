@@ -26,8 +26,10 @@ const SCHEMA = [
    CREATE TABLE aliases (url TEXT PRIMARY KEY, source TEXT NOT NULL, target TEXT NOT NULL) WITHOUT ROWID;
    CREATE INDEX aliases_by_target ON aliases (target);
    CREATE TABLE totals AS SELECT count(*) AS pages FROM pages;
-   CREATE TRIGGER added AFTER INSERT ON pages BEGIN UPDATE totals SET pages = pages + 1; END;
-   CREATE TRIGGER removed AFTER DELETE ON pages BEGIN UPDATE totals SET pages = pages - 1; END;`,
+   CREATE TRIGGER added AFTER INSERT ON pages WHEN new.source != 'owner'
+     BEGIN UPDATE totals SET pages = pages + 1; END;
+   CREATE TRIGGER removed AFTER DELETE ON pages WHEN old.source != 'owner'
+     BEGIN UPDATE totals SET pages = pages - 1; END;`,
 ];
 
 /** The index's tables, and a count of the rows written to them. */

@@ -8,7 +8,7 @@ export interface Edition {
 }
 
 const MANUAL = /^(docs?|documentation|manual|reference)$/;
-const DEFAULT_VERSION = /^(|current|latest|stable)$/;
+export const DEFAULT_VERSION = /^(|current|latest|stable)$/;
 const STABLE_VERSION = /^v?\d+(\.(\d+|x))*$/;
 const VERSION =
   /^((v\d+|v?\d+(\.(\d+|x))+)(-(alpha|beta|rc).*)?|current|latest|stable|next|dev|devel|nightly)$/;
@@ -53,7 +53,8 @@ export function editionOf(url: string): Edition {
     ([name, value]) => !take(value, /^(lang|language|locale|hl)$/.test(name), name === 'version', true),
   );
   const host = isShared ? domain.join('.') : address.host;
-  edition.key = `${host}/${path.filter(Boolean).join('/')}?${new URLSearchParams(query)}`;
+  // The fragment tells what a site repeats, at `/#site-wide`, from its home page.
+  edition.key = `${host}/${path.filter(Boolean).join('/')}?${new URLSearchParams(query)}${address.hash}`;
   return edition;
 }
 

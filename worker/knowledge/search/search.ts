@@ -15,6 +15,14 @@ const SHORTLIST = 12;
 const MAX_MATCHES = 6;
 const MAX_MATCHES_PER_PAGE = 2;
 
+// Ordered by `rank`, FTS5 sorts by itself and hands over only the best rows.
+const BEST_PASSAGES = `SELECT passageId, score, ${PAGE_COLUMNS} FROM (
+  SELECT rowid AS passageId, -rank AS score FROM terms
+  WHERE terms MATCH ? AND rank MATCH 'bm25(3, 4, 1)' ORDER BY rank LIMIT ${CANDIDATES}
+) CROSS JOIN pages ON id = passageId / ${IDS_PER_PAGE}`;
+
+type Candidate = ListedPage & { passageId: number; score: number };
+
 interface Hit {
   id: number;
   score: number;
@@ -30,27 +38,23 @@ interface Found extends Edition {
 export function search(database: Database, query: string, visitorsPage: string): Match[] {
   const isIndexed = (expression: string) =>
     database.rows('SELECT rowid FROM terms WHERE terms MATCH ? LIMIT 1', expression).length > 0;
-  // Ordered by `rank`, FTS5 sorts by itself and hands over only the best rows.
-  const hits = database.rows<Hit>(
-    `SELECT rowid AS id, -rank AS score FROM terms WHERE terms MATCH ? AND rank MATCH 'bm25(3, 4, 1)' ORDER BY rank LIMIT ${CANDIDATES}`,
-    matchExpression(query, isIndexed),
-  );
-  const shortlist = oneCopyEach(database, pagesOf(database, hits), editionOf(visitorsPage))
+  const candidates = database.rows<Candidate>(BEST_PASSAGES, matchExpression(query, isIndexed));
+  const shortlist = oneCopyEach(database, pagesOf(candidates), editionOf(visitorsPage))
     .flatMap(({ page, hits }) => hits.slice(0, MAX_MATCHES_PER_PAGE).map((hit) => ({ page, ...hit })))
     .sort(byScore)
     .slice(0, SHORTLIST);
   return withoutRepeats(shortlist.map((hit) => matchOf(database, hit))).slice(0, MAX_MATCHES);
 }
 
-function pagesOf(database: Database, hits: Hit[]): Found[] {
-  return [...Map.groupBy(hits, ({ id }) => Math.floor(id / IDS_PER_PAGE))]
-    .flatMap(([id, hits]) =>
-      database.rows<ListedPage>(`SELECT ${PAGE_COLUMNS} FROM pages WHERE id = ?`, id).map((page) => {
-        const score = (hits[0]?.score ?? 0) * (page.source === OWNER ? OWNER_WEIGHT : 1);
-        return { ...editionOf(page.url), page, score, hits };
-      }),
-    )
-    .sort(byScore);
+function pagesOf(candidates: Candidate[]): Found[] {
+  const pages = new Map<number, Found>();
+  for (const { passageId, score, ...page } of candidates) {
+    const weight = page.source === OWNER ? OWNER_WEIGHT : 1;
+    const found = pages.get(page.id) ?? { ...editionOf(page.url), page, score: score * weight, hits: [] };
+    found.hits.push({ id: passageId, score });
+    pages.set(page.id, found);
+  }
+  return [...pages.values()].sort(byScore);
 }
 
 /** The chosen copy of a page takes the place in the ranking of its best copy. */
@@ -86,7 +90,6 @@ function matchOf(database: Database, { id, score, page }: Hit & { page: ListedPa
     title: page.title || page.url,
     date: page.date,
     source: page.source,
-    position,
     passageCount,
     score,
   };

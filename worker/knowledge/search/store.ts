@@ -3,6 +3,9 @@ import { Database, IDS_PER_PAGE, PAGE_COLUMNS } from './database.ts';
 import { search } from './search.ts';
 import { indexedTokens } from './terms.ts';
 
+/** Each costs about four rows, so these fit in the rows that a day keeps in reserve. */
+const MAX_MERGED_BLOCKS = 450;
+
 /** The indexed pages, and their full-text search. */
 export class PageStore {
   readonly #database: Database;
@@ -16,6 +19,7 @@ export class PageStore {
     return this.#database.rowsWritten;
   }
 
+  /** The sites' pages, without the owner's notes. */
   count(): number {
     return this.#database.rows<{ pages: number }>('SELECT pages FROM totals')[0]?.pages ?? 0;
   }
@@ -61,15 +65,11 @@ export class PageStore {
     return this.#database.rows<{ id: number; hash: string; source: string }>(query, url)[0];
   }
 
-  /** Returns the page's id. A page that has not changed writes nothing, unless its source has. */
-  put({ url, title, language, date, passages }: Page, hash: string, source = ''): number {
+  /** Returns the page's id. A page that has not changed writes nothing. */
+  put({ url, title, language, date, passages }: Page, hash: string, source: string): number {
     const database = this.#database;
     const known = this.find(url);
-    if (known?.hash === hash) {
-      if (known.source !== source)
-        database.write(() => database.rows('UPDATE pages SET source = ? WHERE id = ?', source, known.id));
-      return known.id;
-    }
+    if (known?.hash === hash) return known.id;
     return database.write(() => {
       if (known) this.#delete(known.id);
       const [{ id }] = database.rows(
@@ -91,6 +91,12 @@ export class PageStore {
 
   remove(id: number): void {
     this.#database.write(() => this.#delete(id));
+  }
+
+  /** A search looks up each word in each of FTS5's segments, and a large write leaves many. This joins them. */
+  compact(): void {
+    const query = `INSERT INTO terms (terms, rank) VALUES ('merge', -${MAX_MERGED_BLOCKS})`;
+    this.#database.write(() => this.#database.rows(query));
   }
 
   /** `visitorsPage` decides between copies of a page. */
