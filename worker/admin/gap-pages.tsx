@@ -1,6 +1,7 @@
 // What the assistant could not answer. It runs in the Directory.
 import { Hono } from 'hono/tiny';
 import { limitBody } from '../http/bodies.ts';
+import { siteIndex } from '../objects.ts';
 import type { PagesEnv } from './pages.tsx';
 import { GapsPage } from './views/gaps.tsx';
 
@@ -10,11 +11,11 @@ const SHOWN_COMPLAINTS = 20;
 const WAIT_MS = 20_000;
 
 export const gapPages = new Hono<PagesEnv>()
-  .get('/gaps', (c) => {
+  .get('/gaps', async (c) => {
     const { gaps, list, reviewer, setup } = c.env;
     return c.html(
       <GapsPage
-        topics={gaps.openTopics()}
+        topics={gaps.openTopics(await siteIndex().listNotes())}
         thumbsDown={list.find({ mark: 'thumbs_down' }, SHOWN_COMPLAINTS)}
         isDaily={setup.settings.REVIEW}
         isRunning={reviewer.isRunning}

@@ -1,4 +1,5 @@
 // What the reviews have found, in the tables that `ConversationList` keeps.
+import type { NoteHeading } from '../../knowledge/notes/notebook.ts';
 import type { Judgement } from '../../knowledge/review.ts';
 import { dayOf } from '../../time.ts';
 
@@ -82,10 +83,10 @@ export class Gaps {
     );
   }
 
-  openTopics(): Topic[] {
+  openTopics(notes: NoteHeading[]): Topic[] {
     const open = this.allTopics()
       .filter(({ questions }) => questions.every(({ closed }) => closed !== 'dismissed'))
-      .map(({ name, questions }) => ({ name, questions: questions.filter(({ closed }) => !closed) }));
+      .map(({ name, questions }) => ({ name, questions: untaught(questions, notes) }));
     return mostAskedFirst(open.filter(({ questions }) => questions.length > 0));
   }
 
@@ -111,6 +112,17 @@ export class Gaps {
       gaps: JSON.parse(gaps),
     }));
   }
+}
+
+/** A note for one of a topic's questions answers all that were asked before it, however late they are reviewed. */
+function untaught(questions: Topic['questions'], notes: NoteHeading[]): Topic['questions'] {
+  const answers = notes.filter(({ origin }) =>
+    questions.some(
+      ({ conversationId, turn }) => conversationId === origin?.conversationId && turn === origin.turn,
+    ),
+  );
+  const taughtAt = Math.max(0, ...answers.map(({ updatedAt }) => updatedAt));
+  return questions.filter(({ closed, askedAt }) => !closed && askedAt > taughtAt);
 }
 
 function mostAskedFirst(topics: Topic[]): Topic[] {

@@ -1,4 +1,4 @@
-import { runDurableObjectAlarm } from 'cloudflare:test';
+import { runDurableObjectAlarm, runInDurableObject } from 'cloudflare:test';
 import { expect, test } from 'vitest';
 import { directory, ledger } from '../../objects.ts';
 import { eventually, newVisitor, query, setVars, skipAhead } from '../../testing/harness.ts';
@@ -152,4 +152,38 @@ test('a thumbs-down shows its own question and comment, and leads to a note', as
   });
   await eventually(() => owner.page('/gaps')).toMatch(/Decaf\?.*turn=2.*No\..*You do/s);
   expect(await owner.page(`/notes/new?conversationId=${visitor.id}&turn=2`)).toContain('value="Decaf?"');
+});
+
+test('a note closes its topic also if it is written under a turn, and for questions that are reviewed after it', async () => {
+  const { kimi } = await startWithOwner();
+  const { id } = await chat(kimi, ['Gift cards?']);
+  await chat(kimi, ['Any cards?']);
+  await owner.note({ title: 'Cards', text: 'Yes.', conversationId: id, turn: 1 });
+  await owner.post('/review');
+  expect([(await reviews(kimi)).length, await topics()]).toEqual([1, []]);
+
+  skipAhead(1000);
+  await chat(kimi, ['Still no cards?']);
+  await owner.post('/review');
+  expect(await topics()).toEqual([expect.stringMatching(/cards 1$/i)]);
+});
+
+test('a turn that spoils every reply holds up no other conversation, and is not lost', async () => {
+  const { kimi } = await startWithOwner();
+  await chat(kimi, ['Grinders?']);
+  await chat(kimi, ['Gift cards?']);
+  await kimi.script({ text: 'Sure!' }, { text: 'Sure!' });
+  await owner.post('/review');
+  expect(await topics()).toEqual(['Grinders 1']);
+  expect(await owner.page('/gaps')).toContain('not in the form');
+  await owner.post('/review');
+  expect(await topics()).toEqual(['Gift cards 1', 'Grinders 1']);
+});
+
+test('the page says when a review has reached its own limits', async () => {
+  await startWithOwner();
+  await runInDurableObject(directory(), (_, { storage }) =>
+    storage.kv.put('last-review', { at: Date.now(), judged: 800, isUnfinished: true }),
+  );
+  expect(await owner.page('/gaps')).toContain('800 turns. More turns are waiting.');
 });

@@ -10,6 +10,9 @@ import { judge } from './judge.ts';
 const BATCH_TURNS = 20;
 const MAX_EARLIER_TOPICS = 60;
 
+/** With more turns than this that each spoil a reply, the fault is the model's. */
+const MAX_PASSED_OVER = 2;
+
 /** Within the Free plan's 50 fetches and 1,000 calls to objects, and an alarm's 15 minutes. */
 const LIMITS = { requests: 40, conversations: 400, ms: 10 * MINUTE_MS };
 
@@ -19,7 +22,7 @@ const HELPED_BY_HALVING: Cause[] = ['visitor_budget', 'filtered', 'unusable'];
 export interface ReviewReport {
   at: number;
   judged: number;
-  /** Why it ended early. */
+  /** Why it left some turns for the next review. */
   cause?: Cause;
   /** It reached its own limits, and more turns wait. */
   isUnfinished?: boolean;
@@ -38,7 +41,8 @@ export async function runReview(setup: Setup, gaps: Gaps): Promise<ReviewReport>
       .slice(0, MAX_EARLIER_TOPICS)
       .map(({ name }) => name),
   );
-  const pending: Pending[] = [];
+  let pending: Pending[] = [];
+  let passedOver = 0;
   let size = BATCH_TURNS;
 
   for (let requests = 0; requests < LIMITS.requests && Date.now() < report.at + LIMITS.ms; requests++) {
@@ -58,6 +62,11 @@ export async function runReview(setup: Setup, gaps: Gaps): Promise<ReviewReport>
       report.judged += judgements.length;
     } else if (batch.length > 1 && HELPED_BY_HALVING.includes(judgements)) {
       size = Math.ceil(batch.length / 2);
+      continue;
+    } else if (judgements === 'unusable' && passedOver++ < MAX_PASSED_OVER) {
+      // Its conversation waits for the next review, and holds up no other.
+      pending = pending.filter(({ conversationId }) => conversationId !== batch[0]?.conversationId);
+      report.cause = judgements;
       continue;
     } else if (judgements !== 'filtered') {
       return { ...report, cause: judgements };

@@ -35,11 +35,10 @@ export function GapsPage({ topics, thumbsDown, isDaily, isRunning, report }: Gap
         {report
           ? `Last review: ${moment(report.at)}, ${counted(report.judged, 'turn')}.`
           : 'There has been no review yet.'}
+        {report?.isUnfinished && ' More turns are waiting.'}
       </p>
       {report?.cause && (
-        <p class="warning">
-          The last review stopped early, and the rest waits for the next. {whyItStopped(report.cause)}
-        </p>
+        <p class="warning">The last review left some turns for the next. {whyItStopped(report.cause)}</p>
       )}
       {report && topics.length === 0 && <p class="card">No open topics.</p>}
       {topics.slice(0, SHOWN.topics).map((topic) => (
