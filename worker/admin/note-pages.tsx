@@ -5,19 +5,25 @@ import { Hono } from 'hono/tiny';
 import { ERROR_STATUS } from '../../shared/errors.ts';
 import type { Exchange } from '../conversation/exchanges.ts';
 import { rejection } from '../http/context.ts';
-import { MAX_FILE_BYTES, textOfFile } from '../knowledge/notes/documents.ts';
-import { NOTE_LIMITS, type NoteDraft, type NoteOrigin } from '../knowledge/notes/notebook.ts';
+import { MAX_FILE_BYTES, textOfFile, utf8Of } from '../knowledge/notes/documents.ts';
+import { NOTE_LIMITS, type Note, type NoteDraft, type NoteOrigin } from '../knowledge/notes/notebook.ts';
 import { streamLines } from '../lines.ts';
 import { conversation, siteIndex } from '../objects.ts';
 import { isRefusal, type Refusal, refuse } from '../refusal.ts';
 import { fieldsOf, sendsJson } from './fields.ts';
 import { NOTE_ID, newId, origin, readDraft } from './note-fields.ts';
 import type { PagesEnv } from './pages.tsx';
-import { ComparisonPage, NotePage, NotesPage } from './views/notes.tsx';
+import { ComparisonPage } from './views/comparison.tsx';
+import { NotePage, NotesPage } from './views/notes.tsx';
 
 type PagesContext = Context<PagesEnv>;
 
 const NOTE = `/notes/:id{${NOTE_ID}}` as const;
+
+const CHANGED_MEANWHILE = refuse(
+  'busy',
+  'Not saved: this note has been changed since you opened it. Save again to replace that change.',
+);
 
 /** Room for a file's own form around it. */
 const limitUpload = bodyLimit({
@@ -49,6 +55,7 @@ export const notePages = new Hono<PagesEnv>()
       <NotePage
         note={note}
         asked={await exchangeAt(note.origin)}
+        version={note.updatedAt}
         isSaved={c.req.query('saved') !== undefined}
       />,
     );
@@ -88,21 +95,22 @@ export const notePages = new Hono<PagesEnv>()
     // A new version of a file takes the place of the old one, which would contradict it.
     const title = file.name.slice(0, NOTE_LIMITS.title);
     const earlier = (await siteIndex().listNotes()).find((note) => note.isFile && note.title === title);
-    const draft = readDraft({ id: earlier?.id, title, text, isFile: true });
+    const draft = readDraft({ id: earlier?.id, title, text, pinned: earlier?.pinned, isFile: true });
     if (isRefusal(draft)) return onList(c, draft);
     const refusal = await siteIndex().saveNotes([draft]);
     return refusal ? onList(c, refusal) : saved(c, draft.id);
   })
   .post('/notes/import', limitUpload, async (c) => {
     const { file } = await c.req.parseBody();
-    const drafts = draftsIn(file instanceof File ? await file.text() : '');
+    const text = file instanceof File ? await utf8Of(file) : '';
+    const drafts = isRefusal(text) ? text : draftsIn(text);
     if (isRefusal(drafts)) return onList(c, drafts);
     const refusal = await siteIndex().saveNotes(drafts);
     return refusal ? onList(c, refusal) : c.redirect('/admin/notes', 303);
   });
 
 /** A form that is refused comes back with all that was typed. */
-async function save(c: PagesContext, known?: NoteDraft): Promise<Response> {
+async function save(c: PagesContext, known?: Note): Promise<Response> {
   const sent = await fieldsOf(c);
   // A script may leave out what stays the same. A form leaves out a box that is not ticked.
   const fields = {
@@ -113,7 +121,9 @@ async function save(c: PagesContext, known?: NoteDraft): Promise<Response> {
   };
   const from = known?.origin ?? origin.safeParse(sent).data;
   const draft = readDraft(fields);
-  const refusal = isRefusal(draft) ? draft : await siteIndex().saveNotes([{ ...draft, origin: from }]);
+  const refusal = isRefusal(draft)
+    ? draft
+    : (conflictOf(draft, known, sent.version) ?? (await siteIndex().saveNotes([{ ...draft, origin: from }])));
   const topic = typeof sent.topic === 'string' ? sent.topic : undefined;
 
   if (!refusal && !isRefusal(draft)) {
@@ -128,7 +138,18 @@ async function save(c: PagesContext, known?: NoteDraft): Promise<Response> {
     pinned: Boolean(sent.pinned),
     origin: from,
   };
-  return c.html(<NotePage note={typed} topic={topic} isNew={!known} problem={refusal?.error.message} />, 400);
+  const version = refusal === CHANGED_MEANWHILE ? known?.updatedAt : Number(sent.version) || undefined;
+  return c.html(
+    <NotePage note={typed} {...{ topic, version }} isNew={!known} problem={refusal?.error.message} />,
+    400,
+  );
+}
+
+/** A form names the version that it was filled from. One that is only sent twice undoes nothing. */
+function conflictOf(draft: NoteDraft, known: Note | undefined, version: unknown): Refusal | undefined {
+  if (!known || !version || Number(version) === known.updatedAt) return;
+  const isSame = draft.title === known.title && draft.text === known.text && draft.pinned === known.pinned;
+  return isSame ? undefined : CHANGED_MEANWHILE;
 }
 
 function saved(c: Context, id: string): Response {

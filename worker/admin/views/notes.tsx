@@ -1,7 +1,5 @@
 import type { PropsWithChildren } from 'hono/jsx';
-import type { Message } from '../../../shared/protocol.ts';
 import type { Exchange } from '../../conversation/exchanges.ts';
-import type { PastTurn } from '../../conversation/turn/record.ts';
 import { FILE_ENDINGS, MAX_FILE_BYTES } from '../../knowledge/notes/documents.ts';
 import {
   NOTE_LIMITS,
@@ -9,12 +7,10 @@ import {
   type NoteHeading,
   type NoteOrigin,
 } from '../../knowledge/notes/notebook.ts';
-import { isRefusal, type Refusal } from '../../refusal.ts';
 import { moment } from '../../time.ts';
-import { whyItFailed } from './cause-words.ts';
 import { Action, Hidden, Page } from './layout.tsx';
 
-const NOTES = '/admin/notes';
+export const NOTES = '/admin/notes';
 const PUBLIC = 'Any visitor may be told what is in a note or a file. Put nothing private here.';
 
 export function WriteTheAnswer({ conversationId, turn, topic }: NoteOrigin & { topic?: string }) {
@@ -26,7 +22,7 @@ export function WriteTheAnswer({ conversationId, turn, topic }: NoteOrigin & { t
   );
 }
 
-function Problem({ text }: { text?: string }) {
+export function Problem({ text }: { text?: string }) {
   return text ? (
     <p class="warning" role="alert">
       {text}
@@ -106,6 +102,8 @@ interface NoteProps {
   note: NoteDraft;
   asked?: Exchange;
   topic?: string;
+  /** When the stored note was last changed. */
+  version?: number;
   isNew?: boolean;
   isSaved?: boolean;
   problem?: string;
@@ -115,6 +113,7 @@ export function NotePage({
   note: { id, title, text, pinned, origin },
   asked,
   topic,
+  version,
   isNew,
   isSaved,
   problem,
@@ -146,7 +145,7 @@ export function NotePage({
         </section>
       )}
       <form class="card" method="post" action={isNew ? NOTES : `${NOTES}/${id}`}>
-        <Hidden fields={{ id, topic, ...origin }} />
+        <Hidden fields={{ id, topic, version, ...origin }} />
         <Problem text={problem} />
         <label>
           Title: the question, or what it is about
@@ -170,54 +169,6 @@ export function NotePage({
           </button>
         </div>
       </form>
-    </Page>
-  );
-}
-
-interface ComparisonProps {
-  noteId: string;
-  question: string;
-  /** Absent if the note came from no conversation, or that one is gone. */
-  before?: string;
-  after: { answer?: Message; turn: PastTurn } | Refusal;
-}
-
-export function ComparisonPage({ noteId, question, before, after }: ComparisonProps) {
-  return (
-    <Page title="Asked again" section="Notes">
-      <div class="heading">
-        <h1>Asked again</h1>
-        <a class="button" href={`${NOTES}/${noteId}`}>
-          Edit the note
-        </a>
-        <a class="button primary" href="/admin/gaps">
-          Done
-        </a>
-      </div>
-      <p class="question" dir="auto">
-        {question}
-      </p>
-      <div class="grid">
-        {before !== undefined && (
-          <section class="card">
-            <h2>Before</h2>
-            <p class="text" dir="auto">
-              {before}
-            </p>
-          </section>
-        )}
-        <section class="card">
-          <h2>Now</h2>
-          <p class="text" dir="auto">
-            {!isRefusal(after) && after.answer?.text}
-          </p>
-          <Problem text={isRefusal(after) ? after.error.message : whyItFailed(after.turn)} />
-        </section>
-      </div>
-      <p class="muted">
-        It was asked as a new visitor who is not signed in. No tool with side effects ran, and it is not
-        counted as a conversation.
-      </p>
     </Page>
   );
 }

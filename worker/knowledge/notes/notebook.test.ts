@@ -1,5 +1,5 @@
 import { runDurableObjectAlarm } from 'cloudflare:test';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { directory, siteIndex } from '../../objects.ts';
 import { fakeSite, page } from '../../testing/fake-site.ts';
 import {
@@ -10,8 +10,10 @@ import {
   newVisitor,
   query,
   setVars,
+  skipAhead,
 } from '../../testing/harness.ts';
 import { owner, startWithOwner } from '../../testing/owner.ts';
+import { PageStore } from '../search/store.ts';
 import { csvAsText } from './csv.ts';
 
 const CARDS = { title: 'Do you offer gift cards?', text: 'Gift cards cost $25 or $50.' };
@@ -128,7 +130,9 @@ test.each([
   ['photo.png', 'x', 400, 'kind that cannot be read'],
   ['big.txt', new Uint8Array(11 * 1024 * 1024), 413, '10 MB'],
   ['latin.txt', new Uint8Array([0x63, 0x61, 0x66, 0xe9]), 400, 'not UTF-8'],
-  ['blank.md', ' \n', 400, 'has no text'],
+  ['padded.txt', 'a\0', 400, 'NUL characters'],
+  ['blank.md', ' \n', 400, 'has no text.<'],
+  ['long.csv', 'a,b\n'.repeat(300_000), 413, 'long.csv comes to more than 200,000'],
 ])('%s is refused with its cause', async (name, content, status, words) => {
   await startWithOwner();
   expect(await owner.upload('/files', name, content)).toMatchObject({
@@ -148,6 +152,65 @@ test.each([
 
 test('a title above a table is not taken for its header', () => {
   expect(csvAsText('Prices 2026,\nItem,Price\nCup,4')).toBe('- Prices 2026\n- Item: Cup; Price: 4');
+});
+
+test('a header may have an empty corner or years, and a table with none gets no names made up', () => {
+  expect(csvAsText(',Price\nMug,9\nCup,4')).toBe('- Mug; Price: 9\n- Cup; Price: 4');
+  expect(csvAsText('Item,2025,2026\nCup,4,5')).toBe('- Item: Cup; 2025: 4; 2026: 5');
+  expect(csvAsText('Mug,$9.50\nCup,$4')).toBe('Mug,$9.50\nCup,$4');
+});
+
+test('a new version of a pinned file stays pinned', async () => {
+  await startWithOwner();
+  await owner.upload('/files', 'hours.txt', 'Until five');
+  await owner.post(`/notes/${(await siteIndex().listNotes())[0].id}`, { pinned: true });
+  await owner.upload('/files', 'hours.txt', 'Until six');
+  expect((await siteIndex().brief()).notes.pinned).toBe('hours.txt\nUntil six');
+});
+
+test('words between two rules at the top of a note are found', async () => {
+  const { kimi } = await startWithOwner({ TOOLS: 'none' });
+  await owner.note({ title: 'News', text: '---\nKettles are sold out.\n---\nSorry.' });
+  expect((await requestFor(kimi, 'Kettles?')).raw).toContain('sold out');
+});
+
+test('an import that is not UTF-8, or that fails halfway, leaves nothing', async () => {
+  await startWithOwner();
+  const lines = '{"title":"Café","text":"a"}\n{"title":"b","text":"b"}';
+  const latin = Uint8Array.from(lines, (letter) => letter.charCodeAt(0));
+  expect((await owner.upload('/notes/import', 'notes.jsonl', latin)).text).toContain('not UTF-8');
+
+  const put = vi.spyOn(PageStore.prototype, 'put').mockImplementationOnce(() => {
+    throw new Error('Storage is full.');
+  });
+  onTestFinished(() => put.mockRestore());
+  expect((await owner.upload('/notes/import', 'notes.jsonl', lines)).status).toBe(500);
+  expect(await siteIndex().listNotes()).toEqual([]);
+});
+
+test("a second tab is warned before it replaces the first one's change, and keeps what was typed", async () => {
+  await startWithOwner();
+  const id = await owner.note(CARDS);
+  const saveFrom = (page, text) => {
+    const [, version] = /name="version" value="(\d+)"/.exec(page);
+    return owner.post(`/notes/${id}`, new URLSearchParams({ title: 'Cards', text, version }));
+  };
+  const opened = await owner.page(`/notes/${id}`);
+  skipAhead(1000);
+  for (const _ of 'ab') expect((await saveFrom(opened, 'First')).status).toBe(303);
+
+  const warned = await saveFrom(opened, 'Second');
+  expect(warned.text).toMatch(/has been changed since.*Second/s);
+  expect((await siteIndex().getNote(id)).text).toBe('First');
+  await saveFrom(warned.text, 'Second');
+  expect((await siteIndex().getNote(id)).text).toBe('Second');
+});
+
+test('"Ask again" does not claim to have asked while the chat is paused', async () => {
+  await startWithOwner();
+  await owner.post('/pause');
+  const { text } = await owner.post(`/notes/${await owner.note(CARDS)}/ask`);
+  expect([text.includes('paused'), text.includes('It was asked')]).toEqual([true, false]);
 });
 
 test('"Ask again" shows both answers, runs no action, and leaves no conversation', async () => {

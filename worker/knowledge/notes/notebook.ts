@@ -71,8 +71,9 @@ export class Notebook {
     const indexed = await Promise.all(
       drafts.map(async (draft) => {
         const url = addressOf(draft.id);
-        const { passages = [] } =
-          readPage(url, { text: draft.text, type: 'text/markdown', robotsTag: '' }).page ?? {};
+        // The line break keeps words between two rules at the top from being dropped as front matter.
+        const served = { text: `\n${draft.text}`, type: 'text/markdown', robotsTag: '' };
+        const { passages = [] } = readPage(url, served).page ?? {};
         const page = { url, title: draft.title, passages };
         return { draft, page, hash: await fingerprint(page) };
       }),
@@ -88,13 +89,15 @@ export class Notebook {
     if (refusal) return refusal;
 
     const store = new PageStore(this.#storage);
-    for (const { draft, page, hash } of indexed) {
-      const { text, ...heading } = draft;
-      this.#kv.put(KEYS.about + draft.id, { ...heading, updatedAt: Date.now() });
-      this.#kv.put(KEYS.text + draft.id, text);
-      store.put(page, hash, OWNER);
-    }
-    this.#updateTold();
+    this.#storage.transactionSync(() => {
+      for (const { draft, page, hash } of indexed) {
+        const { text, ...heading } = draft;
+        this.#kv.put(KEYS.about + draft.id, { ...heading, updatedAt: Date.now() });
+        this.#kv.put(KEYS.text + draft.id, text);
+        store.put(page, hash, OWNER);
+      }
+      this.#updateTold();
+    });
   }
 
   remove(id: string): void {
