@@ -48,6 +48,16 @@ test.each([
   expect((await signIn({ landing })).headers.get('Location')).toBe('/admin');
 });
 
+test('a reply that is sent after the sign-in has ended comes back, with the way to its conversation', async () => {
+  await startChat({ ADMIN_TOKEN });
+  const path = `/admin/conversations/${'a'.repeat(32)}`;
+  const body = `${new URLSearchParams({ text: 'It ships <today>.' })}`;
+  const headers = { Origin, 'Content-Length': `${body.length}` };
+  const response = await request('POST', `${path}/reply`, { headers, body });
+  expect(await response.clone().text()).toMatch(/that was not done.*It ships &lt;today&gt;\./s);
+  expect([response.status, await landingIn(response)]).toEqual([401, path]);
+});
+
 test('with no ADMIN_TOKEN, a browser gets a page and a script gets JSON', async () => {
   await startChat({ ADMIN_TOKEN: '' });
   for (const response of [await request('GET', '/admin'), await signIn({ token: '' })]) {

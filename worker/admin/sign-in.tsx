@@ -14,6 +14,8 @@ import { AdminOffPage, SignInPage } from './views/sign-in.tsx';
 const COOKIE = 'kimi-chat-admin';
 const SESSION_MS = 12 * HOUR_MS;
 const GUESSES = { limit: 5, periodMs: 15 * MINUTE_MS };
+const MAX_RETURNED_BYTES = 256 * 1024;
+const PAGE_OF_FORM = /^\/admin\/(conversations|notes|inbox|gaps)(\/[0-9a-f]{32})?/;
 
 /** Lets in a script that has the token, and a browser that has signed in with it. */
 export const ownerOnly: MiddlewareHandler<AppEnv> = async (c, next) => {
@@ -34,8 +36,23 @@ export const ownerOnly: MiddlewareHandler<AppEnv> = async (c, next) => {
   }
   if (c.req.method === 'POST' && c.req.path === '/admin/sign-in') return signIn(c);
   if (await currentSignIn(c)) return next();
+  if (c.req.method === 'POST' && c.req.path !== '/admin/sign-out') return turnAwayForm(c);
   return c.html(<SignInPage landing={landingFor(c, c.req.method === 'GET' ? c.req.url : '')} />, 401);
 };
+
+/** A sign-in can end while a reply or a note is being written. Its text comes back, and the way leads to its page. */
+async function turnAwayForm(c: AppContext): Promise<Response> {
+  const isSmall = Number.parseInt(c.req.header('Content-Length') ?? '', 10) <= MAX_RETURNED_BYTES;
+  const text = new URLSearchParams(isSmall ? await c.req.text() : '').get('text');
+  return c.html(
+    <SignInPage
+      landing={PAGE_OF_FORM.exec(c.req.path)?.[0] ?? '/admin'}
+      problem="You are signed out, so that was not done. Sign in, and do it again."
+      unsent={text}
+    />,
+    401,
+  );
+}
 
 /** Ends this sign-in for every copy of its cookie. The Ledger remembers that until the cookie has expired. */
 export async function signOut(c: AppContext): Promise<void> {

@@ -1,7 +1,13 @@
 import { secretCommand } from '../../config/problem.ts';
 import { Page } from './layout.tsx';
 
-export function SignInPage({ landing, problem }: { landing: string; problem?: string }) {
+interface SignInProps {
+  landing: string;
+  problem?: string;
+  unsent?: string | null;
+}
+
+export function SignInPage({ landing, problem, unsent }: SignInProps) {
   return (
     <Page title="Sign in" narrow>
       <form class="card sign-in" method="post" action="/admin/sign-in">
@@ -16,6 +22,14 @@ export function SignInPage({ landing, problem }: { landing: string; problem?: st
           <p class="warning" role="alert">
             {problem}
           </p>
+        )}
+        {unsent && (
+          <label>
+            What you wrote. Copy it first.
+            <textarea dir="auto" rows={6} readonly>
+              {unsent}
+            </textarea>
+          </label>
         )}
         <button type="submit" class="button primary">
           Sign in
