@@ -14,6 +14,7 @@ import { fieldsOf, sendsJson } from './fields.ts';
 import type { PagesEnv } from './pages.tsx';
 import { ConversationPage, type Typed } from './views/conversation.tsx';
 import { InboxPage } from './views/inbox.tsx';
+import { countFromVisitor } from './views/people.tsx';
 
 export const CONVERSATION_PATH = '/conversations/:id{[0-9a-f]{32}}';
 
@@ -24,14 +25,14 @@ const limitReply = bodyLimit({ maxSize: 512 * 1024 });
 
 const words = z.string().check(z.overwrite((text) => text.replaceAll('\r\n', '\n').trim().toWellFormed()));
 const replyFields = z.object({
-  id: z.optional(z.coerce.string().check(z.minLength(1), z.maxLength(100))),
+  // A help desk sends null for what it does not know.
+  id: z.nullish(z.coerce.string().check(z.minLength(1), z.maxLength(100))),
   text: words.check(
     z.minLength(1, 'Write a reply first.'),
     z.maxLength(TEXT_LIMITS.message, `A reply can have ${TEXT_LIMITS.message} characters at most.`),
   ),
-  name: z._default(
+  name: z.nullish(
     words.check(z.maxLength(TEXT_LIMITS.name, `A name can have ${TEXT_LIMITS.name} characters at most.`)),
-    '',
   ),
 });
 
@@ -46,14 +47,14 @@ export const conversationPages = new Hono<PagesEnv>()
     await ledger().setInbox(c.req.path.endsWith('/on'));
     return c.redirect('/admin/inbox', 303);
   })
-  .get(CONVERSATION_PATH, (c) => show(c, { text: '', name: getCookie(c, NAME_COOKIE.name) ?? '' }))
+  .get(CONVERSATION_PATH, (c) => show(c, blankReply(c)))
   .post(`${CONVERSATION_PATH}/reply`, limitReply, async (c) => {
     const id = c.req.param('id');
     const fields = await fieldsOf(c);
     const { data, error } = replyFields.safeParse(fields);
     const isTooLong = error?.issues.some(({ code }) => code === 'too_big');
     const stored = data
-      ? await conversation(id).reply(data)
+      ? await conversation(id).reply({ id: data.id ?? undefined, text: data.text, name: data.name ?? '' })
       : refuse(
           isTooLong ? 'too_long' : 'bad_request',
           sendsJson(c) ? z.prettifyError(error) : (error.issues[0]?.message ?? ''),
@@ -77,10 +78,24 @@ export const conversationPages = new Hono<PagesEnv>()
     });
     return c.redirect(`/admin/conversations/${id}#reply`, 303);
   })
-  .post(`${CONVERSATION_PATH}/release`, async (c) => {
-    await conversation(c.req.param('id')).release();
+  .post(`${CONVERSATION_PATH}/release`, limitReply, async (c) => {
+    const talk = conversation(c.req.param('id'));
+    // The button says how many messages its page showed. One that has come since must not leave the inbox unread.
+    const { shown } = await c.req.parseBody();
+    if (shown && Number(shown) < countFromVisitor(await talk.inspect())) {
+      c.status(409);
+      return show(c, {
+        ...blankReply(c),
+        problem: 'The visitor has just written, so they are still waiting for you.',
+      });
+    }
+    await talk.release();
     return sendsJson(c) ? c.json({}) : c.redirect('/admin/inbox', 303);
   });
+
+function blankReply(c: Context): Typed {
+  return { text: '', name: getCookie(c, NAME_COOKIE.name) ?? '' };
+}
 
 async function show(c: Context<PagesEnv>, typed: Typed): Promise<Response> {
   const id = c.req.param('id') ?? '';

@@ -13,7 +13,7 @@ const TURNSTILE = 'https://challenges.cloudflare.com';
 const WITH_WIDGET = `script-src 'self' ${TURNSTILE}; frame-src ${TURNSTILE}; connect-src 'self'`;
 
 /** These keep themselves up to date, with live.js. */
-const LIVE_PAGE = /^\/admin\/(inbox|conversations\/\w+(\/reply)?)\/?$/;
+const LIVE_PAGE = /^\/admin\/(inbox|conversations\/\w+(\/reply|\/release)?)\/?$/;
 
 const admin = new Hono<AppEnv>()
   .use((c, next) =>

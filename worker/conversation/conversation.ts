@@ -154,8 +154,11 @@ export abstract class Conversation extends DurableObject<Env> {
   handOff(caller: Caller, request: HandoffRequest): Promise<Refusal | undefined> {
     return this.#serve(caller, async () => {
       const refusal = await admitForm(this.#store, caller, request);
-      if (!refusal) await this.#handOff(caller, { ...request, page: trimmedPage(request.page) });
-      return refusal;
+      if (refusal) return refusal;
+      await this.#handOff(caller, { ...request, page: trimmedPage(request.page) });
+      // With no webhook, a form that is not in the inbox has reached nobody.
+      if (this.setup().settings.HANDOFF_WEBHOOK_URL || (await this.#listing.isUpToDate())) return;
+      return refuse('internal', 'The message has not reached the inbox. Send it again.');
     });
   }
 

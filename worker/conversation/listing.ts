@@ -42,7 +42,7 @@ export interface Summary {
 
 /** Tells the Directory of changes, in order. Nothing here throws: the owner's list is not worth a turn. */
 export class Listing {
-  #lastCall: Promise<unknown> = Promise.resolve();
+  #lastCall = Promise.resolve(true);
 
   put(summary: Summary): Promise<boolean> {
     return this.#call(() => directory().put(summary));
@@ -50,6 +50,11 @@ export class Listing {
 
   remove(id: string): Promise<boolean> {
     return this.#call(() => directory().remove(id));
+  }
+
+  /** Whether the Directory took the latest change. */
+  isUpToDate(): Promise<boolean> {
+    return this.#lastCall;
   }
 
   #call(call: () => Promise<void>): Promise<boolean> {

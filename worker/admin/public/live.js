@@ -1,17 +1,22 @@
 // Keeps a page of /admin up to date. It fetches the same page again, and takes over only the parts that are
 // marked `data-live` and have changed, so that a draft, and whatever the owner has unfolded, stay as they are.
-const INTERVAL_MS = { seen: 3000, hidden: 30_000 };
+const INTERVAL_MS = { busy: 3000, quiet: 15_000, hidden: 30_000 };
+
+// Each refresh is three requests to objects. Left open and always busy, a page would use most of the Free plan's.
+const QUIET_AFTER_MS = 5 * 60_000;
+const PATIENCE_MS = 20_000;
 
 const partsOf = (page) => [...page.querySelectorAll('[data-live]')];
 const known = new Map(partsOf(document).map((part) => [part.id, part.outerHTML]));
 const address = document.querySelector('script[data-address]').dataset.address;
 const lost = document.querySelector('#not-live');
+let changedAt = Date.now();
 let timer;
 
 async function refresh() {
   clearTimeout(timer);
   try {
-    const response = await fetch(address);
+    const response = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
     lost.hidden = response.ok;
     if (response.ok) takeOver(new DOMParser().parseFromString(await response.text(), 'text/html'));
     // Signed out, or deleted: asking again would change nothing.
@@ -20,15 +25,22 @@ async function refresh() {
     lost.hidden = false;
   }
   clearTimeout(timer);
-  timer = setTimeout(refresh, document.hidden ? INTERVAL_MS.hidden : INTERVAL_MS.seen);
+  const pace = Date.now() < changedAt + QUIET_AFTER_MS ? 'busy' : 'quiet';
+  timer = setTimeout(refresh, INTERVAL_MS[document.hidden ? 'hidden' : pace]);
 }
 
 function takeOver(page) {
   const wasAtEnd = scrollY > 0 && scrollY + innerHeight > document.documentElement.scrollHeight - 100;
   document.title = page.title;
+  // A conversation that was erased can begin again at the same address.
+  for (const part of partsOf(document).filter(({ id }) => !page.getElementById(id))) {
+    known.delete(part.id);
+    part.remove();
+  }
   for (const part of partsOf(page).reverse()) {
     if (known.get(part.id) === part.outerHTML) continue;
     known.set(part.id, part.outerHTML);
+    changedAt = Date.now();
     const shown = document.getElementById(part.id);
     // A new part goes before its neighbour, which is in place already because the last comes first.
     if (shown) shown.replaceWith(part.cloneNode(true));
@@ -38,4 +50,4 @@ function takeOver(page) {
 }
 
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
-timer = setTimeout(refresh, INTERVAL_MS.seen);
+timer = setTimeout(refresh, INTERVAL_MS.busy);

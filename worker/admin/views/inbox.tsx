@@ -14,7 +14,7 @@ export function InboxPage({
 }) {
   return (
     <Page title={withCount('Inbox', waiting.length)} section="Inbox" narrow>
-      <div class="heading">
+      <div class="heading" id="switch" data-live>
         <h1>Inbox</h1>
         {!hasWebhook && (
           <Action
@@ -24,7 +24,9 @@ export function InboxPage({
           />
         )}
       </div>
-      <p class="muted">{whoHears(isOn, hasWebhook)}</p>
+      <p class="muted" id="who-hears" data-live>
+        {whoHears(isOn, hasWebhook)}
+      </p>
       <Live address="/admin/inbox" />
       <section class="card" id="waiting" data-live>
         {waiting.length === 0 && <p class="muted">Nobody is waiting.</p>}

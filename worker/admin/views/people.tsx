@@ -70,13 +70,13 @@ export function RemarkLine({ remark }: { remark: Remark }) {
   );
 }
 
-export function WhoAnswers({
-  path,
-  stored: { turns, remarks, handoffs },
-}: {
-  path: string;
-  stored: Inspection;
-}) {
+/** How many messages the visitor has addressed to a person. */
+export function countFromVisitor({ remarks, handoffs }: Inspection): number {
+  return handoffs.length + remarks.filter((remark) => remark.kind === 'visitor' && !remark.isForm).length;
+}
+
+export function WhoAnswers({ path, stored }: { path: string; stored: Inspection }) {
+  const { turns, remarks, handoffs } = stored;
   const until = personStaysUntil(remarks, turns.length);
   const isWaiting = waitingSince(remarks, handoffs) !== undefined;
   const email = handoffs.findLast((handoff) => handoff.email)?.email;
@@ -95,7 +95,11 @@ export function WhoAnswers({
         </a>
       )}
       {(until || isWaiting) && (
-        <Action path={`${path}/release`} label={until ? 'Hand back' : 'Mark as dealt with'} />
+        <Action
+          path={`${path}/release`}
+          label={until ? 'Hand back' : 'Mark as dealt with'}
+          fields={{ shown: String(countFromVisitor(stored)) }}
+        />
       )}
     </div>
   );

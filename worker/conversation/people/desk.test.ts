@@ -1,5 +1,6 @@
 import { runDurableObjectAlarm, runInDurableObject } from 'cloudflare:test';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ConversationList } from '../../admin/list.ts';
 import { ledger } from '../../objects.ts';
 import {
   call,
@@ -219,4 +220,58 @@ test('the owner sees whether a reply was seen, and search, export and retention 
   skipAhead(11 * DAY_MS);
   await runDurableObjectAlarm(visitor.stub());
   expect(await runInDurableObject(visitor.stub(), (_, { storage }) => [...storage.kv.list()])).toEqual([]);
+});
+
+test('a form is sent only once it is in the inbox, and a corrected one asks its question once', async () => {
+  const { visitor, reply } = await start();
+  await owner.post('/inbox/on');
+  await visitor.ask('Hello');
+  await eventually(() => owner.page('/conversations')).toContain('Hello');
+  const put = vi.spyOn(ConversationList.prototype, 'put').mockImplementationOnce(() => {
+    throw new Error('Storage is full.');
+  });
+  onTestFinished(() => put.mockRestore());
+  const send = async (fields) =>
+    (await visitor.call('POST', '/handoff', { ...CONTACT, id: 'form', ...fields })).status;
+  expect([await send(), await send(), await inbox()]).toEqual([500, 202, ['(1) Inbox', 'Hello']]);
+
+  await send({ phone: '+44 20 7946 0001' });
+  await reply('Yes.');
+  expect((await lines(visitor)).slice(2)).toEqual([`user: ${CONTACT.question}`, 'Ana: Yes.']);
+});
+
+test('a hand-back from a page that lacks the latest message leaves the visitor waiting', async () => {
+  const { visitor, reply } = await start();
+  const path = `/conversations/${visitor.id}`;
+  const handBackFrom = (page) =>
+    owner.post(`${path}/release`, new URLSearchParams({ shown: /name="shown" value="(\d+)"/.exec(page)[1] }));
+  await visitor.ask('Go');
+  await reply('Anything else?');
+  const opened = await owner.page(path);
+  await visitor.ask('One more thing');
+
+  const warned = await handBackFrom(opened);
+  expect(warned.text).toMatch(/One more thing.*has just written/s);
+  await eventually(inbox).toEqual(['(1) Inbox', 'Go']);
+  expect((await handBackFrom(warned.text)).status).toBe(303);
+  await eventually(inbox).toEqual(['Inbox']);
+});
+
+test('a null id or name counts as none', async () => {
+  const { visitor, reply } = await start();
+  await visitor.ask('Go');
+  await reply('Yes', { id: null, name: null });
+  skipAhead(2 * MINUTE_MS);
+  await reply('Yes', { id: null, name: null });
+  expect((await lines(visitor)).slice(2)).toEqual([': Yes', ': Yes']);
+});
+
+test('after a very long talk the model reads its end, and the conversation goes on', async () => {
+  const { kimi, visitor, reply, release } = await start();
+  await visitor.ask('Go');
+  for (const word of ['first', 'second', 'third']) await reply(`${word} ${'x'.repeat(7000)}`);
+  await release();
+  expect((await visitor.ask('Thanks')).end.type).toBe('done');
+  const { content } = (await kimi.requests()).at(-1).body.messages.at(-1);
+  expect(content.match(/left out|first|second|third/g)).toEqual(['left out', 'second', 'third']);
 });

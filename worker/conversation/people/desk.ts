@@ -101,7 +101,11 @@ export class Desk {
     for (const { id, question, isFromTool, afterRemark = 0 } of handoffs) {
       const isNew =
         afterRemark >= lastWord && !isFromTool && !entries.some(({ shown }) => shown === question);
-      if (isNew) this.#add({ kind: 'visitor', id, text: question, isForm: true });
+      // A form that is sent again with another address has the same question.
+      const isRepeat = remarks
+        .slice(lastWord)
+        .some((remark) => remark.kind === 'visitor' && remark.text === question);
+      if (isNew && !isRepeat) this.#add({ kind: 'visitor', id, text: question, isForm: true });
     }
   }
 

@@ -5,6 +5,9 @@ import { MINUTE_MS } from '../../time.ts';
 /** After this long with no word from the person, the assistant answers again. */
 export const PERSON_STAYS_MS = 30 * MINUTE_MS;
 
+/** The model is told this much of a talk's end. A whole talk could fill its conversation many times over. */
+const MAX_TOLD_CHARACTERS = 16_000;
+
 export type RemarkContent =
   /** `isForm`: the question of a contact form, which joins the talk when a person answers it. */
   | {
@@ -66,5 +69,12 @@ export function talkSince(remarks: readonly Remark[], turn: number) {
     const from = remark.kind === 'reply' ? `${remark.name || 'a person'}, of the site's team` : 'the visitor';
     return { from, text: remark.text };
   });
-  return said.length > 0 ? said : undefined;
+  let length = 0;
+  const lastUntold = said.findLastIndex(({ from, text }) => {
+    length += from.length + text.length;
+    return length > MAX_TOLD_CHARACTERS;
+  });
+  const told = said.slice(lastUntold + 1);
+  if (lastUntold >= 0) told.unshift({ from: 'the chat itself', text: 'Earlier messages are left out.' });
+  return told.length > 0 ? told : undefined;
 }
