@@ -157,3 +157,60 @@ test('the widget of release 0.1 shows a talk with a person', async ({ page, kimi
   ]);
   await expect(widget.notice).toBeHidden();
 });
+
+test('pages stay true through changes made elsewhere, a late form and a sign-out', async ({
+  context,
+  page,
+  widget,
+  visit,
+}) => {
+  const { worker } = await visit({ vars: { ADMIN_TOKEN: 'owner' } });
+  await post(worker, 'inbox/on');
+  await widget.ask('First');
+  await widget.ask('Second');
+  const conversation = await conversationOf(page);
+  const admin = await context.newPage();
+  await admin.setExtraHTTPHeaders(OWNER);
+  await admin.clock.install();
+  await admin.goto(`${worker.url}/admin/${conversation}`);
+  await admin.clock.pauseAt(Date.now() + 60_000);
+  await post(worker, `${conversation}/delete`);
+  await widget.ask('Afresh');
+  await admin.evaluate(() => document.dispatchEvent(new Event('visibilitychange')));
+  await expect(admin.locator('.question')).toHaveText(['Afresh']);
+
+  const gate = Promise.withResolvers();
+  await page.route('**/api/handoff', (route) => gate.promise.then(() => route.continue()));
+  await widget.button('Talk to a person').click();
+  await page.getByLabel('Your e-mail address').fill('jo@example.com');
+  const sent = page.waitForRequest('**/api/handoff');
+  await page.keyboard.press('Enter');
+  await widget.button('New conversation').click();
+  gate.resolve();
+  await (await sent).response();
+
+  await admin.goto(`${worker.url}/admin/inbox`);
+  await expect(admin).toHaveTitle(/^\(1\)/);
+  await expect(widget.log).not.toContainText('A reply will show here');
+  await post(worker, 'inbox/off');
+  await admin.clock.runFor(3000);
+  await expect(admin.locator('main')).toContainText(/Switch on.*Visitors cannot ask/);
+
+  await admin.evaluate(() => {
+    const schedule = setTimeout;
+    window.setTimeout = (task, delay) => {
+      window.lastDelay = delay;
+      return schedule(task, delay);
+    };
+  });
+  await admin.clock.fastForward('06:00');
+  await expect.poll(() => admin.evaluate(() => window.lastDelay)).toBe(15_000);
+
+  await admin.setViewportSize(PHONE.viewport);
+  await admin.goto(`${worker.url}/admin/${conversation}`);
+  await admin.getByLabel('Your reply').fill('It ships today.');
+  await admin.setExtraHTTPHeaders({});
+  await admin.getByRole('button', { name: 'Send', exact: true }).click();
+  await expect(admin.getByLabel('What you wrote')).toHaveValue('It ships today.');
+  await admin.screenshot({ path: test.info().outputPath('signed-out.png') });
+});

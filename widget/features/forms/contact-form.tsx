@@ -35,6 +35,7 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
 
   async function submit() {
     edit({});
+    const token = conversation.token();
     await conversation.call('POST /handoff', {
       id,
       email,
@@ -43,7 +44,8 @@ export function ContactForm({ isOffered }: { isOffered: boolean }) {
       question,
       ...conversation.currentPage(),
     });
-    edit({ sentAfter: messages.peek().length });
+    // No reply would show in a conversation that was begun meanwhile.
+    if (!token || token === conversation.token()) edit({ sentAfter: messages.peek().length });
   }
 
   function dismiss() {

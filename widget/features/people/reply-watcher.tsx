@@ -1,10 +1,11 @@
-import { effect, signal } from '@preact/signals';
+import { effect } from '@preact/signals';
 import { useEffect } from 'preact/hooks';
 import type { Chat } from '../../state/chat.ts';
 import { expectsPerson } from '../../state/expects-person.ts';
 import { useChat } from '../../ui/context.ts';
 import { pollForNews } from './poll.ts';
 import { openTalks, type Talks } from './talks.ts';
+import { tellOfReplies } from './tell.ts';
 
 /** Shows nothing. While it is mounted, a person's replies reach the visitor. */
 export function ReplyWatcher() {
@@ -37,32 +38,4 @@ function noteProgress(chat: Chat, talks: Talks): () => void {
     // The reply takes the place of "Sent".
     if (wasSent && messages.value.slice(sentAfter).some(({ author }) => author)) contact.value = undefined;
   });
-}
-
-/** Tells the visitor that a reply has come, and the owner once it has been on show. */
-function tellOfReplies({ conversation, frame }: Chat): () => void {
-  const isHidden = signal(document.hidden);
-  const listening = new AbortController();
-  document.addEventListener('visibilitychange', () => (isHidden.value = document.hidden), listening);
-  let reported: string | undefined;
-
-  const stop = effect(() => {
-    const reply = conversation.messages.value.findLast(({ author }) => author);
-    if (!reply) return;
-    const isAnnounced = conversation.arrived.peek()?.id === reply.id;
-    if (reply.seen) {
-      // It has been read in another tab.
-      if (isAnnounced) frame.isUnread.value = false;
-      return;
-    }
-    if (!isAnnounced) conversation.arrived.value = reply;
-    if (frame.isOpen.value && !isHidden.value && reported !== reply.id) {
-      reported = reply.id;
-      conversation.call('POST /seen', { id: reply.id }).catch(() => (reported = undefined));
-    }
-  });
-  return () => {
-    stop();
-    listening.abort();
-  };
 }
