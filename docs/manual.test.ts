@@ -27,6 +27,7 @@ test.each([
     ),
   ],
   ['CSS variable', 'embedding', found(read('widget/**/*.css'), /var\((--kimi-chat-[\w-]+)/g)],
+  ['part', 'embedding', found(read('widget/**/*.tsx'), / part="([^"]+)/g).flatMap((part) => part.split(' '))],
   ['language', 'embedding', globSync('??.ts', { cwd: 'widget/locales' }).map((file) => file.slice(0, 2))],
   ['setting', 'configuration', Object.keys(readSettings({}).settings)],
   ['error code', 'protocol', Object.keys(ERROR_STATUS)],
