@@ -21,6 +21,7 @@ const MIGRATIONS = [
   // The inbox is asked for often, and this index has a row only for those who wait.
   `ALTER TABLE conversations ADD COLUMN waitingSince INTEGER;
    CREATE INDEX waiting ON conversations (waitingSince) WHERE waitingSince IS NOT NULL;`,
+  'ALTER TABLE conversations ADD COLUMN request TEXT;',
 ];
 
 /** A word this long is no chance match for a part of an id. */
@@ -35,7 +36,7 @@ export interface ListQuery {
 
 export type Waiting = Required<Pick<Summary, 'id' | 'title' | 'waitingSince'>>;
 
-export type Listed = Omit<Summary, 'text' | 'ids' | 'waitingSince'> & { place: number };
+export type Listed = Omit<Summary, 'text' | 'ids' | 'waitingSince' | 'request'> & { place: number };
 
 /** The Directory's tables, and the list in them. `Gaps` has the rest of its SQL. */
 export class ConversationList {
@@ -68,17 +69,18 @@ export class ConversationList {
       JSON.stringify(complaints),
       title,
       summary.waitingSince ?? null,
+      summary.request ?? null,
     ];
     const { rowsWritten } = this.#sql.exec(
       `UPDATE conversations SET marks = ?, turns = ?, costMicroUsd = ?, expiresAt = ?, text = ?, ids = ?,
-       complaints = ?, title = ?, waitingSince = ? WHERE id = ?`,
+       complaints = ?, title = ?, waitingSince = ?, request = ? WHERE id = ?`,
       ...changing,
       id,
     );
     if (rowsWritten > 0) return;
     this.#sql.exec(
-      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, title, waitingSince, id, startedAt)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      `INSERT INTO conversations (marks, turns, costMicroUsd, expiresAt, text, ids, complaints, title, waitingSince, request, id, startedAt)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[...changing, id, startedAt],
     );
     this.#sql.exec(
@@ -122,8 +124,8 @@ export class ConversationList {
 
   /** Those who have waited longest first. */
   waiting(): Waiting[] {
-    const query =
-      'SELECT id, title, waitingSince FROM conversations WHERE waitingSince IS NOT NULL AND expiresAt > ? ORDER BY waitingSince';
+    const query = `SELECT id, coalesce(request, title) AS title, waitingSince FROM conversations
+      WHERE waitingSince IS NOT NULL AND expiresAt > ? ORDER BY waitingSince`;
     return this.#sql.exec<Waiting>(query, Date.now()).toArray();
   }
 

@@ -38,6 +38,8 @@ export interface Summary {
   expiresAt: number;
   /** Set while the visitor waits for a person. */
   waitingSince?: number;
+  /** What they last asked of a person. The title may be only their "Hello". */
+  request?: string;
 }
 
 /** Tells the Directory of changes, in order. Nothing here throws: the owner's list is not worth a turn. */
@@ -116,5 +118,6 @@ export function summaryOf(id: string, store: Store): Summary {
     startedAt: turns[0]?.askedAt ?? handoffs[0]?.sentAt ?? 0,
     expiresAt: store.expiresAt ?? 0,
     waitingSince: waitingSince(remarks, handoffs),
+    request: handoffs.at(-1)?.question.slice(0, MAX_TITLE_CHARACTERS).toWellFormed(),
   };
 }

@@ -233,7 +233,7 @@ test('a form is sent only once it is in the inbox, and a corrected one asks its 
   onTestFinished(() => put.mockRestore());
   const send = async (fields) =>
     (await visitor.call('POST', '/handoff', { ...CONTACT, id: 'form', ...fields })).status;
-  expect([await send(), await send(), await inbox()]).toEqual([500, 202, ['(1) Inbox', 'Hello']]);
+  expect([await send(), await send(), await inbox()]).toEqual([500, 202, ['(1) Inbox', CONTACT.question]]);
 
   await send({ phone: '+44 20 7946 0001' });
   await reply('Yes.');
