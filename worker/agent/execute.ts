@@ -3,7 +3,15 @@ import { log } from '../log.ts';
 import { fetchOut } from '../outbound.ts';
 import { isAction } from './actions.ts';
 import { MAX_FETCHES_BEFORE_ANSWER, MAX_RESULT_BYTES } from './limits.ts';
-import { capContent, errorContent, problemIn, resultContent, type ToolResult } from './result.ts';
+import {
+  capContent,
+  errorContent,
+  NO_MORE_FETCHES,
+  problemIn,
+  resultContent,
+  ToolFailure,
+  type ToolResult,
+} from './result.ts';
 import { limitTime } from './time-limit.ts';
 import type { PreparedCall, Tool, Toolbox, ToolContext } from './tool.ts';
 import type { Turn } from './turn.ts';
@@ -39,14 +47,14 @@ export async function execute({ callKey, tool, call }: Job, turn: Host, tools: T
     ...turn.scope,
     idempotencyKey: `${turn.answerId}.${callKey}`,
     signal,
-    async fetch(url, init) {
+    async fetch(url, { outlivesCall, ...init } = {}) {
       if (turn.progress.fetches >= MAX_FETCHES_BEFORE_ANSWER) {
-        throw new Error('This turn has made all the network requests that it may.');
+        throw new Error(NO_MORE_FETCHES);
       }
       turn.progress.fetches++;
       unansweredRequests++;
-      const either = init?.signal ? AbortSignal.any([signal, init.signal]) : signal;
-      const response = await fetchOut(url, { ...init, signal: either });
+      const either = init.signal ? AbortSignal.any([signal, init.signal]) : signal;
+      const response = await fetchOut(url, { ...init, signal: outlivesCall ? init.signal : either });
       if (!INCONCLUSIVE_STATUSES.includes(response.status)) unansweredRequests--;
       return response;
     },
@@ -66,7 +74,8 @@ export async function execute({ callKey, tool, call }: Job, turn: Host, tools: T
     if (!turn.signal.aborted) log('tool_failed', { tool: tool.name, timed_out: timedOut() });
     const cause = timedOut() ? `timed out after ${tool.timeoutMs} ms` : 'was stopped';
     const problem = signal.aborted ? `The tool ${cause}.` : `The tool failed: ${problemIn(thrown)}`;
-    const inDoubt = isAction(tool, call) && (signal.aborted || unansweredRequests > 0);
+    const wentUnheard = thrown instanceof ToolFailure ? thrown.inDoubt : unansweredRequests > 0;
+    const inDoubt = isAction(tool, call) && (signal.aborted || wentUnheard);
     return {
       content: capContent(errorContent(problem + (inDoubt ? IN_DOUBT : '')), tool.maxResultBytes),
       mishap: inDoubt ? 'unknown' : 'failed',

@@ -10,7 +10,19 @@ export interface ToolResult extends Pick<Notes, 'sources' | 'offered' | 'flags' 
 
 export const STOPPED_FIRST = 'Not run: the turn was stopped first.';
 
+export const NO_MORE_FETCHES = 'This turn has made all the network requests that it may.';
+
 const CUT_NOTICE = '\n[The result was cut here: it is too long.]';
+
+/** Thrown by a tool that knows better than its requests show whether it may have acted. */
+export class ToolFailure extends Error {
+  readonly inDoubt: boolean;
+
+  constructor(message: string, { inDoubt }: { inDoubt: boolean }) {
+    super(message);
+    this.inDoubt = inDoubt;
+  }
+}
 
 export function errorContent(problem: string): string {
   return JSON.stringify({ error: problem });

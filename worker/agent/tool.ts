@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { HandoffRequest, Message, Page, PageContext, Source } from '../../shared/protocol.ts';
+import type { Imported } from '../imported.ts';
 import type { ToolDefinition } from '../kimi/messages.ts';
 import { MAX_RESULT_BYTES } from './limits.ts';
 
@@ -26,8 +27,8 @@ export interface ToolContext {
   idempotencyKey: string;
   /** Aborts at the time-out, and when the visitor presses Stop. */
   signal: AbortSignal;
-  /** `fetch`, tied to `signal` and counted against the turn's allowance. */
-  fetch(url: string | URL, init?: RequestInit): Promise<Response>;
+  /** `fetch`, counted against the turn's allowance, and tied to `signal` unless it `outlivesCall` to clean up. */
+  fetch(url: string | URL, init?: RequestInit & { outlivesCall?: boolean }): Promise<Response>;
   /** The conversation as the visitor sees it. */
   messages(): Message[];
   /** Lists these links under the answer. */
@@ -59,6 +60,7 @@ export interface ToolTraits<Args> {
   deferred?: boolean;
   /** Runs only for a signed-in visitor. */
   signIn?: boolean;
+  imported?: Imported;
   /** Waits for the visitor to approve this text. `true` shows the label and every argument. */
   confirm?: boolean | ((args: Args) => string);
   /** Returns a string, or a value that becomes JSON. The model reads the message of what it throws. */
@@ -75,7 +77,8 @@ export interface PreparedCall {
   run(context: ToolContext): unknown;
 }
 
-export interface Tool extends Required<Omit<ToolTraits<never>, 'confirm' | 'run'>> {
+export interface Tool extends Required<Omit<ToolTraits<never>, 'confirm' | 'run' | 'imported'>> {
+  imported?: Imported;
   /** Its JSON Schema, as the author wrote it. */
   schema(): Record<string, unknown>;
   /** Throws, with the fix, if its declaration cannot work with these vars and secrets. */
@@ -121,6 +124,7 @@ export function createTool<Args>(
     repeatable: traits.repeatable ?? false,
     deferred: traits.deferred ?? false,
     signIn: traits.signIn ?? false,
+    imported: traits.imported,
     schema,
     check,
     async prepare(input, json) {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { Imported } from '../imported.ts';
 import { isRecord } from '../is-record.ts';
 import { SettingError } from './problem.ts';
 import { structured } from './values.ts';
@@ -41,6 +42,7 @@ export interface HttpToolOptions {
   confirm?: boolean;
   deferred?: boolean;
   signIn?: boolean;
+  imported?: Imported;
   /** True by default for a GET, and false for the rest. */
   repeatable?: boolean;
 }

@@ -26,7 +26,7 @@ test('of a large deferred set, only a tool that is loaded has its schema read', 
 
 test('a missing secret is still found at once, and a bad schema by the doctor', () => {
   const keyless = setUp(deferredTools(100, { send: { key: { secret: 'SHOP_KEY' } } }));
-  expect(keyless.problems[0]).toMatchObject({ secret: 'SHOP_KEY' });
+  expect(keyless.problems).toMatchObject([{ secret: 'SHOP_KEY' }]);
 
   const unfit = { parameters: { properties: { required: {} } } };
   expect(setUp(deferredTools(1, unfit)).problems[0].message).toContain('reserved name');

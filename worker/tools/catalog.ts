@@ -37,6 +37,7 @@ export function buildToolbox(sources: Sources): Toolbox {
   if (waiting.size <= MAX_DEFINED_AHEAD) waiting.clear();
 
   const toolbox = new Map<string, DefinedTool>();
+  const missingSecrets = new Set<string>();
   for (const tool of enabled) {
     const { name } = tool;
     try {
@@ -57,7 +58,10 @@ export function buildToolbox(sources: Sources): Toolbox {
       const origin = settings.HTTP_TOOLS.some((setting) => setting.name === name)
         ? 'HTTP_TOOLS'
         : 'createChat';
-      report(faultIn(origin, name, error));
+      const problem = faultIn(origin, name, error);
+      // A thousand imported tools can lack the same secret.
+      if (!problem.secret || !missingSecrets.has(problem.secret)) report(problem);
+      if (problem.secret) missingSecrets.add(problem.secret);
     }
   }
   return toolbox;
