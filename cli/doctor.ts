@@ -15,8 +15,7 @@ async function report({ ok, body }: Response): Promise<boolean> {
   const problems = new Set<string>();
   const warnings = new Set<string>();
   printRow(Object.keys(COLUMNS));
-  for await (const line of createInterface(Readable.fromWeb(body))) {
-    const { name, toolChoice, calls, status, usage, problem, warning }: Finding = JSON.parse(line);
+  for await (const { name, toolChoice, calls, status, usage, problem, warning } of findingsIn(body)) {
     const tokens = usage && `${usage.prompt} (${usage.cached}) / ${usage.completion}`;
     printRow([problem ? 'FAIL' : warning ? 'warn' : 'ok', name, toolChoice, calls?.join(), status, tokens]);
     if (problem) problems.add(`${name}: ${problem}`);
@@ -25,6 +24,14 @@ async function report({ ok, body }: Response): Promise<boolean> {
   const verdict = problems.size > 0 ? problems : ['Every check passed.'];
   console.log(['', ...warnings, ...verdict].join('\n'));
   return problems.size === 0;
+}
+
+async function* findingsIn(body: NonNullable<Response['body']>): AsyncGenerator<Finding> {
+  for await (const line of createInterface(Readable.fromWeb(body))) {
+    const finding: Finding = JSON.parse(line);
+    if (finding.imported) yield* (await import('./import/drift.ts')).checkDrift(finding.imported);
+    else yield finding;
+  }
 }
 
 function printRow(cells: unknown[]): void {

@@ -3,6 +3,7 @@ const USAGE = `Usage: npx --no kimi-chat <command>
 
   init     Writes wrangler.toml and an entry file into this folder
   call     Runs one of your tools, with no key, and prints what the model would read
+  import   Turns an OpenAPI description or an MCP server into tools
   doctor   Checks the key, the settings and the tools against the Kimi API`;
 
 const [command = '--help'] = process.argv.slice(2);
@@ -11,6 +12,8 @@ if (command === 'init') {
   await (await import('./init.ts')).init();
 } else if (command === 'call') {
   process.exitCode = await (await import('./call.ts')).call(process.argv.slice(3));
+} else if (command === 'import') {
+  process.exitCode = await (await import('./import/command.ts')).importTools(process.argv.slice(3));
 } else if (command === 'doctor') {
   process.exitCode = (await (await import('./doctor.ts')).doctor()) ? 0 : 1;
 } else {

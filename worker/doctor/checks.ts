@@ -12,6 +12,8 @@ import type { Finding } from './finding.ts';
 
 const MAX_COMPLETION_TOKENS = 2048;
 const MAX_RETRIES = 3;
+/** A whole imported API would not fit one request. */
+const TOOLS_PER_CHECK = 100;
 /** The lowest tier allows three requests a minute. */
 const RATE_LIMIT_WAIT_MS = 21_000;
 
@@ -110,8 +112,10 @@ export async function* runChecks(agent: Agent): AsyncGenerator<Finding> {
   ];
   yield* check('a review', reviewPrompt([unanswered], []), judged);
 
-  if (agent.tools.size > 0)
-    yield* checkSchemas([...agent.tools.values()].map(({ definition }) => definition));
+  const definitions = [...agent.tools.values()].map(({ definition }) => definition);
+  for (let start = 0; start < definitions.length; start += TOOLS_PER_CHECK) {
+    yield* checkSchemas(definitions.slice(start, start + TOOLS_PER_CHECK));
+  }
 }
 
 async function patiently({ connection }: Agent, body: string): Promise<Attempt> {

@@ -1,3 +1,4 @@
+import type { Imported } from '../imported.ts';
 import type { Usage } from '../kimi/messages.ts';
 
 /** One row of the doctor's table. */
@@ -10,6 +11,8 @@ export interface Finding {
   problem?: string;
   /** Shown like a problem, but the check still passes. */
   warning?: string;
+  /** Not yet a row: only the command can read these tools' sources, which may be files. */
+  imported?: Imported[];
 }
 
 /** What `kimi-chat call` asks its Worker. */

@@ -20,6 +20,8 @@ async function* findings({ agent, problems, warnings }: Setup): AsyncGenerator<F
   for (const warning of warnings) yield { name: 'settings', warning: describeLocally(warning) };
   const errors = [...problems, ...laterProblems(agent.tools)];
   for (const problem of errors) yield { name: 'settings', problem: describeLocally(problem) };
+  const imported = [...agent.tools.values()].flatMap((tool) => tool.imported ?? []);
+  if (imported.length > 0) yield { name: 'imports', imported };
   if (errors.length === 0) yield* runChecks(agent);
 }
 

@@ -1,0 +1,40 @@
+import { Client, StreamableHTTPClientTransport, type Tool } from '@modelcontextprotocol/client';
+import { VERSION } from '../../worker/outbound.ts';
+import { ArgumentList } from './arguments.ts';
+import type { Operation, Source } from './operation.ts';
+import { SchemaCopier } from './schema.ts';
+import { MAX_DESCRIPTION, MAX_LABEL, oneLine, shorten } from './text.ts';
+
+/** Every page of a server's tools, in whichever generation of the protocol it speaks. */
+export async function readMcp(url: URL, headers: Headers, timeout: number): Promise<Source> {
+  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers } });
+  const client = new Client(
+    { name: 'kimi-chat', version: VERSION },
+    { versionNegotiation: { mode: 'auto' }, logger: {} },
+  );
+  try {
+    await client.connect(transport, { timeout });
+    const { tools } = await client.listTools(undefined, { timeout });
+    return { kind: 'mcp', entries: tools.map((tool) => ({ id: tool.name, read: () => operationOf(tool) })) };
+  } finally {
+    // Closing the client also ends a goodbye that gets no answer.
+    const giveUp = setTimeout(() => client.close(), 1000);
+    await transport.terminateSession().catch(() => {});
+    clearTimeout(giveUp);
+    await client.close();
+  }
+}
+
+function operationOf({ name, title, description, annotations, inputSchema, execution }: Tool): Operation {
+  if (execution?.taskSupport === 'required') throw new Error('It runs only as a background task.');
+  const copier = new SchemaCopier(inputSchema);
+  const args = new ArgumentList();
+  args.addBody(copier.copyOpened(inputSchema), 'input');
+  const label = oneLine(title ?? annotations?.title, MAX_LABEL) || undefined;
+  return {
+    description: shorten(description, MAX_DESCRIPTION) || label || name,
+    label,
+    reads: annotations?.readOnlyHint === true,
+    ...args.declaration(copier.definitions),
+  };
+}

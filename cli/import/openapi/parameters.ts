@@ -1,0 +1,60 @@
+import type { HttpField } from '../../../worker/config/http-tools.ts';
+import type { Argument } from '../arguments.ts';
+import { listIn, recordIn, type Schema, type SchemaCopier } from '../schema.ts';
+
+/** OpenAPI ignores the first two. The rest would let a model change where a request goes, or what it does. */
+const RESERVED_HEADER =
+  /^(accept|content-(type|length)|host|cookie|connection|transfer-encoding|x-(http-)?method(-override)?)$/i;
+const DELIMITED = new Map<unknown, HttpField['style']>([
+  ['spaceDelimited', 'space'],
+  ['pipeDelimited', 'pipe'],
+  ['deepObject', 'brackets'],
+]);
+
+/** Usually one. An optional parameter that cannot be sent gives none, and a required one throws. */
+export function argumentsFor(parameter: Schema, copier: SchemaCopier): Argument[] {
+  const { in: place, description, content, style } = parameter;
+  const name = String(parameter.name);
+  const required = place === 'path' || parameter.required === true;
+  const unsupported = (what: string) => {
+    if (required) throw new Error(`Its parameter "${name}" is ${what}, which a tool cannot send.`);
+    return [];
+  };
+  if (place !== 'path' && place !== 'query' && place !== 'header') return unsupported(`in the ${place}`);
+  if (place === 'header' && RESERVED_HEADER.test(name)) return [];
+
+  const [mediaType = '', media] = Object.entries(recordIn(content))[0] ?? [];
+  const given = recordIn(parameter.schema ?? recordIn(media).schema ?? { type: 'string' });
+  const schema = copier.copy(description ? { ...given, description } : given);
+  const argument = { name, in: place, schema, required } as const;
+  if (mediaType.includes('json')) return [{ ...argument, style: 'json' }];
+  if (style === 'label' || style === 'matrix') return unsupported(`in the ${style} style`);
+
+  const explodes = parameter.explode ?? (place === 'query' && (style ?? 'form') === 'form');
+  if (!explodes || style === 'deepObject' || !mayBe('object', schema)) {
+    const repeatsName = place === 'query' && explodes;
+    return [{ ...argument, style: styleFor(schema, style, Boolean(repeatsName)) }];
+  }
+  if (place !== 'query' || !schema.properties) return unsupported('an exploded object');
+  return Object.entries(recordIn(schema.properties)).map(([key, property]) => ({
+    name: key,
+    in: place,
+    schema: property,
+    required: required && listIn(schema.required).includes(key),
+  }));
+}
+
+/** How a list or an object is written outside JSON. */
+export function styleFor(schema: Schema, style: unknown, explodes: boolean): HttpField['style'] {
+  if (!mayBe('array', schema) && !mayBe('object', schema)) return undefined;
+  return explodes && style !== 'deepObject' ? undefined : (DELIMITED.get(style) ?? 'comma');
+}
+
+export function mayBe(type: 'array' | 'object', schema: Schema): boolean {
+  const branches = [...listIn(schema.anyOf), ...listIn(schema.oneOf)];
+  return (
+    [schema.type].flat().includes(type) ||
+    (type === 'array' ? 'items' : 'properties') in schema ||
+    branches.some((branch) => mayBe(type, recordIn(branch)))
+  );
+}

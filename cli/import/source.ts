@@ -1,0 +1,84 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fetchOut } from '../../worker/outbound.ts';
+import { parseDocument } from './openapi/document.ts';
+import { readOpenApi } from './openapi/operations.ts';
+import type { Source } from './operation.ts';
+import { type Access, isAddress, type Secrets, withSecrets } from './secrets.ts';
+
+const TIMEOUT_MS = 30_000;
+const MAX_REDIRECTS = 5;
+
+/** Reads a file, or an address of either kind. What it throws holds no secret. */
+export async function readSource(access: Access, secrets: Secrets): Promise<Source> {
+  if (!isAddress(access.address)) return readLocalFile(access.address);
+  const { url, headers, hide } = withSecrets(access, secrets);
+  try {
+    return await readAddress(url, headers);
+  } catch (thrown) {
+    throw new Error(hide(reasonIn(thrown)));
+  }
+}
+
+async function readLocalFile(path: string): Promise<Source> {
+  const document = await parseDocument(await readFile(path, 'utf8'), resolve(path));
+  if (!document) throw new Error(`${path} is not an OpenAPI description: it has no "openapi" field.`);
+  return readOpenApi(document);
+}
+
+async function readAddress(url: URL, headers: () => Headers): Promise<Source> {
+  const response = await get(url, headers);
+  // An MCP server may answer a GET with a stream that never ends.
+  const isStream = response.headers.get('Content-Type')?.includes('text/event-stream');
+  if (response.ok && !isStream) {
+    const text = await response.text();
+    const download = async (address: string) => {
+      const part = await get(new URL(address), headers);
+      if (!part.ok) throw new Error(`HTTP ${part.status}`);
+      return part.text();
+    };
+    const looksLikeOne = /(^|["'{,]\s*)(openapi|swagger)["']?\s*:\s*["']?\d/m.test(text);
+    const document = looksLikeOne && (await parseDocument(text, url.href, download));
+    if (document) return readOpenApi(document);
+  } else {
+    await response.body?.cancel();
+  }
+
+  const { readMcp } = await import('./mcp.ts');
+  const forMcp = headers();
+  return readMcp(url, forMcp, TIMEOUT_MS).catch((thrown) => {
+    const advice =
+      isRefusal(response.status) || isRefusal(thrown?.status)
+        ? " If it needs a key, add --header 'Authorization: Bearer KEY'."
+        : '';
+    throw new Error(
+      `Found no OpenAPI description there (HTTP ${response.status}), and no MCP server over Streamable HTTP.` +
+        `${advice} ${reasonIn(thrown)}`,
+    );
+  });
+}
+
+/** The headers are meant for the API. Its description is often elsewhere, and gets them only by asking. */
+async function get(url: URL, headers: () => Headers): Promise<Response> {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  let response = await fetchOut(url, { signal });
+  if (!isRefusal(response.status)) return response;
+  let next: URL | null = url;
+  for (let hops = 0; next?.origin === url.origin && hops <= MAX_REDIRECTS; hops++) {
+    await response.body?.cancel();
+    response = await fetchOut(next, { signal, headers: headers(), redirect: 'manual' });
+    const location = response.headers.get('Location');
+    next = location ? URL.parse(location, next.href) : null;
+  }
+  return response;
+}
+
+function isRefusal(status: unknown): boolean {
+  return status === 401 || status === 403;
+}
+
+/** Node says only "fetch failed", and keeps the reason in the cause. */
+function reasonIn(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return String(thrown);
+  return thrown.cause instanceof Error ? `${thrown.message}: ${thrown.cause.message}` : thrown.message;
+}
