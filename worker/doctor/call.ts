@@ -44,9 +44,13 @@ export async function callTool(
   };
   const progress = { fetches: 0, retries: 0, calls: {} };
   const turn = { scope, signal, progress, answerId: crypto.randomUUID() };
-  const { content, mishap } = await execute({ callKey: '0', ...permitted }, turn, tools);
+  const { content, mishap, emitted = [] } = await execute({ callKey: '0', ...permitted }, turn, tools);
   const { summary } = permitted.call;
-  return { ok: !mishap, content, notes: summary ? [`A visitor would first approve this:\n${summary}`] : [] };
+  const notes = [
+    ...(summary ? [`A visitor would first approve this:\n${summary}`] : []),
+    ...emitted.map((action) => `The page would get this action: ${JSON.stringify(action)}`),
+  ];
+  return { ok: !mishap, content, notes };
 }
 
 function whyMissing(name: string, { agent, problems }: Setup): string[] {
