@@ -45,6 +45,9 @@ test('a visitor and the owner talk, through a reload and a killed runtime', asyn
     await post(worker, 'inbox/on');
     await page.goto(worker.url);
     await widget.ask('Where is my order?');
+    const otherTab = await page.context().newPage();
+    await otherTab.goto(worker.url);
+    await widgetOn(otherTab).launcher.click();
     await widget.button('Talk to a person').click();
     await expect(page.getByLabel('Your e-mail address')).toBeFocused();
     const phone = page.getByLabel('Or your phone number');
@@ -67,6 +70,8 @@ test('a visitor and the owner talk, through a reload and a killed runtime', asyn
     await press('Send');
     await expect(repliesOn(page)).toHaveText(/^Hello <b>Jo<\/b>!/, soon);
     await expect(repliesOn(page).getByRole('link')).toHaveAttribute('href', 'https://example.com/orders');
+    await expect(repliesOn(otherTab)).toHaveCount(1);
+    await otherTab.close();
     await expect(widget.log).toContainText('Ana Team');
     await expect(widget.log).not.toContainText('Sent to');
     await expect(widget.header).toContainText('A person is here');

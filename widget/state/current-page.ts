@@ -9,8 +9,7 @@ export function currentPage(
   { signIn: { context = 'null' }, warn }: Host,
 ): Pick<MessageRequest, 'page' | 'context'> {
   const isUsable = context[0] === '{' && context.length <= MAX_CONTEXT_LENGTH;
-  if (!isUsable && context !== 'null')
-    warn(`ignored context: use an object of ${MAX_CONTEXT_LENGTH} characters at most`);
+  if (!isUsable && context !== 'null') warn('ignored context: too long, or no object');
   return {
     page: {
       // The query and the fragment can hold tokens, so they never leave the page.

@@ -1,6 +1,7 @@
 // Keeps the conversation on show that of whoever is here, and in step with the browser's other tabs.
 import { batch, effect, type ReadonlySignal, signal, untracked } from '@preact/signals';
 import type { Host } from '../host.ts';
+import { TALKS_KEY } from '../talks-key.ts';
 import { asChatError, OFFLINE } from '../transport/request.ts';
 import { createConversation } from './conversation.ts';
 import { createServer } from './server.ts';
@@ -94,7 +95,11 @@ export function createVisit(tab: Tab, host: Host, isActive: ReadonlySignal<boole
 
   const listening = { signal: lifetime.signal };
   otherTabs.onmessage = catchUp;
-  tab.addEventListener('storage', ({ key }) => key?.startsWith(keyOf(options)) && catchUp(), listening);
+  tab.addEventListener(
+    'storage',
+    ({ key }) => (key === TALKS_KEY || key?.startsWith(keyOf(options))) && catchUp(),
+    listening,
+  );
   tab.addEventListener('online', () => conversation().reconnect(), listening);
   // A page that comes back from the back-forward cache has missed whatever happened meanwhile.
   tab.addEventListener('pageshow', ({ persisted }) => persisted && catchUp(), listening);

@@ -7,7 +7,7 @@ import { Panel } from './panel.tsx';
 
 export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
   const { isOpen, isUnread } = chat.frame;
-  const mayGetReply = useComputed(() => expectsPerson(chat)).value || chat.talks.read();
+  const mayGetReply = useComputed(() => !!(expectsPerson(chat) || chat.talks.read())).value;
 
   useSignalEffect(() => {
     launcher.ariaExpanded = String(isOpen.value);
@@ -19,7 +19,7 @@ export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
     <ChatContext.Provider value={chat}>
       {chat.started.value && !chat.loading.value && <Panel />}
       {chat.started.value && <Announcer key={chat.person()} />}
-      {!!mayGetReply && <ReplyWatcher key={`${chat.person()}.`} />}
+      {mayGetReply && <ReplyWatcher key={`${chat.person()}.`} />}
     </ChatContext.Provider>
   );
 }

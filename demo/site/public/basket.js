@@ -2,7 +2,7 @@
 const basket = JSON.parse(sessionStorage.getItem('basket') ?? '[]');
 
 function show() {
-  document.querySelector('.basket').value = `Basket: ${basket.length}`;
+  document.querySelector('.basket').value = basket.length > 0 ? `Basket: ${basket.length}` : '';
   window.KimiChatQueue.push(['context', { basket }]);
 }
 
