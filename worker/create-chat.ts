@@ -1,15 +1,15 @@
 import { Directory } from './admin/directory.ts';
 import { createApp } from './app.ts';
-import { whileUnchanged } from './config/while-unchanged.ts';
 import { Conversation } from './conversation/conversation.ts';
 import { SiteIndex } from './knowledge/site-index.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { Outbox } from './outbox/outbox.ts';
-import { type ChatOptions, readSetup } from './setup.ts';
+import type { ChatOptions } from './setup.ts';
+import { startUp } from './start-up.ts';
 
 /** The Worker's app and its Durable Object classes. The entry file exports each under its own name. */
 export function createChat(options: ChatOptions = {}) {
-  const setupFor = whileUnchanged((env) => readSetup(env, options));
+  const setupFor = startUp(options);
   const OwnersConversation: new (...args: ConstructorParameters<typeof Conversation>) => Conversation =
     class extends Conversation {
       /** How the doctor finds the owner's tools, given only the entry file's exports. */
