@@ -4,7 +4,8 @@ const USAGE = `Usage: npx --no kimi-chat <command>
   init     Writes wrangler.toml and an entry file into this folder
   call     Runs one of your tools, with no key, and prints what the model would read
   import   Turns an OpenAPI description or an MCP server into tools
-  doctor   Checks the key, the settings and the tools against the Kimi API`;
+  doctor   Checks the key, the settings and the tools against the Kimi API
+           With --url ADDRESS, checks a deployed Worker from outside`;
 
 const [command = '--help'] = process.argv.slice(2);
 
@@ -14,6 +15,9 @@ if (command === 'init') {
   process.exitCode = await (await import('./call.ts')).call(process.argv.slice(3));
 } else if (command === 'import') {
   process.exitCode = await (await import('./import/command.ts')).importTools(process.argv.slice(3));
+} else if (command === 'doctor' && process.argv[3]?.startsWith('--url')) {
+  const address = process.argv[4] ?? process.argv[3].slice('--url='.length);
+  process.exitCode = (await (await import('./doctor-url.ts')).doctorAt(address)) ? 0 : 1;
 } else if (command === 'doctor') {
   process.exitCode = (await (await import('./doctor.ts')).doctor()) ? 0 : 1;
 } else {

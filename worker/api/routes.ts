@@ -47,12 +47,18 @@ export const api = new Hono<AppEnv>()
 
   .get('/health', countAddress, async (c) => {
     const wrongSettings = c.var.setup.problems;
-    const { serving, problems } = await readStatus(c.var.setup);
+    const { serving, problems, crawl } = await readStatus(c.var.setup);
     const listed = (chosen: Problem[]) => (chosen.length > 0 ? chosen.map(describe) : undefined);
     const ok = wrongSettings.length === 0;
     const warnings = listed(problems.filter((problem) => !wrongSettings.includes(problem)));
     return c.json(
-      { ok, closed: !serving || undefined, problems: listed(wrongSettings), warnings },
+      {
+        ok,
+        closed: !serving || undefined,
+        problems: listed(wrongSettings),
+        warnings,
+        crawl: crawl && { state: crawl.state, pages: crawl.pages },
+      },
       ok ? 200 : 503,
     );
   })
