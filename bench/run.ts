@@ -7,7 +7,9 @@ import { markdownTable, type Result } from './report.ts';
 import { bundleSize } from './rows/bundle-size.ts';
 import { capacity } from './rows/capacity.ts';
 import { concurrency } from './rows/concurrency.ts';
+import { firstRequest } from './rows/first-request.ts';
 import { firstToken } from './rows/first-token.ts';
+import { firstWord, trips } from './rows/first-word.ts';
 import { longConversation } from './rows/long-conversation.ts';
 import { pageLoad } from './rows/page-load.ts';
 import { prefixCache } from './rows/prefix-cache.ts';
@@ -22,7 +24,10 @@ const BENCHMARKS: Record<string, (rig: Rig) => Promise<Result[]>> = {
   'tap-to-type': tapToType,
   streaming,
   'ten-times': tenTimes,
+  'first-word': firstWord,
+  trips,
   'first-token': firstToken,
+  'first-request': firstRequest,
   concurrency,
   'rows-written': rowsWritten,
   'long-conversation': longConversation,

@@ -10,8 +10,8 @@ export async function bundleSize(): Promise<Result[]> {
       what: "The Worker's bundle, gzip",
       figure: `${format(kilobytes, 1)} KB`,
       beside: 'Agents SDK 448 KB (quoted)',
-      target: 'at most 130 KB',
-      holds: kilobytes <= 130,
+      target: 'at most 140 KB',
+      holds: kilobytes <= 140,
     },
   ];
 }

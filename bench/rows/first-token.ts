@@ -29,8 +29,8 @@ export async function firstToken(rig: Rig): Promise<Result[]> {
       what: 'First visible token',
       figure: `${format(median(times.ours), 1)} ms, ${format(added, 1)} ms more`,
       beside: `pass-through ${format(median(times.bare), 1)} ms`,
-      target: 'at most 20 ms more',
-      holds: added <= 20,
+      target: 'at most 10 ms more',
+      holds: added <= 10,
     },
   ];
 }

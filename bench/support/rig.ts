@@ -51,29 +51,42 @@ export class Rig {
       ADMIN_TOKEN: crypto.randomUUID(),
     };
     const { url, runtime } = await startWorker({ ...keys, ...RAISED_LIMITS, ...vars }, overrides);
-    this.onStop(() => runtime.dispose());
-    return { url, runtime, kimi };
+    let stopped: Promise<void> | undefined;
+    const stop = () => (stopped ??= runtime.dispose());
+    this.onStop(stop);
+    return { url, runtime, kimi, stop, adminToken: keys.ADMIN_TOKEN };
   }
 
   async passThrough() {
     return this.worker({}, { modules: [await workerdModule('pass-through')], durableObjects: {} });
   }
 
-  /** The built Worker, with a meter around every class that wrangler.toml declares. */
-  async meteredWorker(vars: Vars) {
+  /** The built Worker as `built`, inside a module of bench/workerd. `app` is a call of one of its functions. */
+  async wrappedWorker(
+    vars: Vars,
+    wrapper: string,
+    app: string,
+    wrapClass = (name: string) => `built.${name}`,
+  ) {
     const classes = Object.keys(unstable_readConfig({ config: 'wrangler.toml' }).exports);
     const entry = [
       "import * as built from './index.js';",
-      "import { meteredApp, meteredClass } from './meter.js';",
-      'export default meteredApp(built.default);',
-      ...classes.map((name) => `export const ${name} = meteredClass('${name}', built.${name});`),
+      `import * as wrapper from './${wrapper}.js';`,
+      `export default wrapper.${app};`,
+      ...classes.map((name) => `export const ${name} = ${wrapClass(name)};`),
     ];
     const modules = [
-      esModule('metered', entry.join('\n')),
-      await workerdModule('meter'),
+      esModule('wrapped', entry.join('\n')),
+      await workerdModule(wrapper),
       esModule('index', await readFile(`${BUNDLE_FOLDER}/index.js`, 'utf8')),
     ];
-    const worker = await this.worker(vars, { modules });
+    return this.worker(vars, { modules });
+  }
+
+  /** The built Worker, with a meter around every class that wrangler.toml declares. */
+  async meteredWorker(vars: Vars) {
+    const metered = (name: string) => `wrapper.meteredClass('${name}', built.${name})`;
+    const worker = await this.wrappedWorker(vars, 'meter', 'meteredApp(built.default)', metered);
     const takeTallies = async () => (await (await fetch(`${worker.url}/meter`)).json()) as Tallies;
     return { ...worker, takeTallies };
   }

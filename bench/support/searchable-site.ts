@@ -9,6 +9,8 @@ const PAGES = 10;
 const WORDS_PER_PAGE = 150;
 const CRAWL_WAIT_SECONDS = 30;
 
+export const QUESTION = 'What heat should the water in the kettle have?';
+
 export function searchCall(reasoning?: string[]): ScriptedReply {
   return { reasoning, calls: [{ name: 'search_site', arguments: { query: 'kettle water heat' } }] };
 }

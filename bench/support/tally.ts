@@ -1,6 +1,7 @@
 /** What one class of Durable Object has used. */
 export interface Tally {
   rowsWritten: number;
+  rowsRead: number;
   calls: number;
   alarms: number;
 }

@@ -1,3 +1,4 @@
+import type { RequestRecord } from '../../demo/stand-in/script.ts';
 import type { RunningWorker } from './rig.ts';
 import { searchCall } from './searchable-site.ts';
 import { plainDeltas, words } from './texts.ts';
@@ -13,21 +14,28 @@ export interface ModelRequest {
   completion: number;
 }
 
-/** Holds it, and returns the tokens of each request, as the stand-in counted them. */
-export async function holdTypicalConversation({ url, kimi }: RunningWorker) {
+/**
+ * Holds it, and returns the tokens of each request, as the stand-in counted them. The search is the model's own, or
+ * the one that `SEARCH_FIRST` makes for it. It reasons as much for each question either way.
+ */
+export async function holdTypicalConversation({ url, kimi }: RunningWorker, { modelSearches = true } = {}) {
   const earlier = (await kimi.requests()).length;
   const conversation = await startConversation(url);
   for (let question = 0; question < QUESTIONS; question++) {
     const reasoning = plainDeltas(TOKENS.reasoning, question);
-    await kimi.script(searchCall(reasoning), { reasoning, text: plainDeltas(TOKENS.answer, question) });
-    await askOrThrow(conversation, `${words(12, question)}?`);
+    const text = plainDeltas(TOKENS.answer, question);
+    if (modelSearches) await kimi.script(searchCall(reasoning), { reasoning, text });
+    else await kimi.script({ reasoning: [...reasoning, ...reasoning], text });
+    // The number keeps one conversation from finding another's in the cache.
+    await askOrThrow(conversation, `${earlier}: ${words(12, question)}?`);
   }
-  const requests = (await kimi.requests()).slice(earlier).map(
-    ({ usage }): ModelRequest => ({
-      prompt: Number(usage?.prompt_tokens),
-      cached: Number(usage?.cached_tokens),
-      completion: Number(usage?.completion_tokens),
-    }),
-  );
-  return { requests, erase: conversation.erase };
+  return { requests: (await kimi.requests()).slice(earlier).map(tokensOf), erase: conversation.erase };
+}
+
+export function tokensOf({ usage }: Pick<RequestRecord, 'usage'>): ModelRequest {
+  return {
+    prompt: Number(usage?.prompt_tokens),
+    cached: Number(usage?.cached_tokens),
+    completion: Number(usage?.completion_tokens),
+  };
 }

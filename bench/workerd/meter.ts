@@ -10,11 +10,11 @@ const cursors: [Tally, SqlStorageCursor<Record<string, SqlStorageValue>>][] = []
 let countingCalls = false;
 
 export function meteredClass(name: string, Base: ObjectClass): ObjectClass {
-  const tally = { rowsWritten: 0, calls: 0, alarms: 0 };
+  const tally = { rowsWritten: 0, rowsRead: 0, calls: 0, alarms: 0 };
   tallies[name] = tally;
   return class extends Base {
     constructor(ctx: DurableObjectState, env: never) {
-      countWrites(ctx.storage, tally);
+      countRows(ctx.storage, tally);
       super(ctx, env);
     }
 
@@ -36,9 +36,13 @@ export function meteredApp(app: Required<Pick<ExportedHandler, 'fetch'>>): Expor
 }
 
 function takeTallies(): Response {
-  for (const [tally, cursor] of cursors.splice(0)) tally.rowsWritten += cursor.rowsWritten;
+  for (const [tally, cursor] of cursors.splice(0)) {
+    tally.rowsWritten += cursor.rowsWritten;
+    tally.rowsRead += cursor.rowsRead;
+  }
   const response = Response.json(tallies);
-  for (const tally of Object.values(tallies)) Object.assign(tally, { rowsWritten: 0, calls: 0, alarms: 0 });
+  for (const tally of Object.values(tallies))
+    Object.assign(tally, { rowsWritten: 0, rowsRead: 0, calls: 0, alarms: 0 });
   return response;
 }
 
@@ -50,13 +54,22 @@ function countCalls(): void {
   }
 }
 
-function countWrites(storage: DurableObjectStorage, tally: Tally): void {
+function countRows(storage: DurableObjectStorage, tally: Tally): void {
   const exec = storage.sql.exec.bind(storage.sql);
   storage.sql.exec = ((query, ...values) => {
     const cursor = exec(query, ...values);
     cursors.push([tally, cursor]);
     return cursor;
   }) as SqlStorage['exec'];
+
+  before(storage.kv, 'get', () => tally.rowsRead++);
+  before(storage, 'getAlarm', () => tally.rowsRead++);
+  const list = storage.kv.list.bind(storage.kv);
+  storage.kv.list = <T>(options?: SyncKvListOptions) => {
+    const found = [...list<T>(options)];
+    tally.rowsRead += found.length;
+    return found;
+  };
 
   const oneRow = () => tally.rowsWritten++;
   for (const method of ['put', 'delete'] as const) before(storage.kv, method, oneRow);
@@ -67,7 +80,7 @@ function countWrites(storage: DurableObjectStorage, tally: Tally): void {
     for (const { name } of tables.toArray()) {
       tally.rowsWritten += exec<{ count: number }>(`SELECT count(*) AS count FROM "${name}"`).one().count;
     }
-    tally.rowsWritten += [...storage.kv.list()].length;
+    tally.rowsWritten += [...list()].length;
   });
 }
 
