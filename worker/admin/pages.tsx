@@ -7,6 +7,7 @@ import { MARKS } from '../conversation/listing.ts';
 import { readStatus } from '../http/status.ts';
 import { logError } from '../log.ts';
 import { ledger } from '../objects.ts';
+import { orElse } from '../or-else.ts';
 import type { Setup } from '../setup.ts';
 import { DAY_MS, dayOf } from '../time.ts';
 import { CONVERSATION_PATH, conversationPages } from './conversation-pages.tsx';
@@ -27,8 +28,8 @@ const CHART_DAYS = 30;
 
 const listQuery = z.object({
   search: z.optional(z.string()),
-  mark: z.catch(z.optional(z.enum(MARKS)), undefined),
-  before: z.catch(z.optional(z.coerce.number()), undefined),
+  mark: orElse(z.enum(MARKS), undefined),
+  before: orElse(z.coerce.number(), undefined),
 });
 
 export type PagesEnv = { Bindings: { list: ConversationList; gaps: Gaps; reviewer: Reviewer; setup: Setup } };

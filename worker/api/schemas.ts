@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { MAX_CONTEXT_LENGTH, TEXT_LIMITS } from '../../shared/limits.ts';
 import { isPhoneNumber } from '../../shared/phone.ts';
+import { orElse } from '../or-else.ts';
 import { contactFields } from '../outbox/handoff.ts';
 
 const id = z.string().check(
@@ -15,7 +16,7 @@ const typed = (limit: number) =>
   );
 
 // A page that cannot be read is no reason to refuse the visitor's words.
-const page = z.catch(z.optional(z.object({ url: z.string(), title: z.catch(z.string(), '') })), undefined);
+const page = orElse(z.object({ url: z.string(), title: orElse(z.string(), '') }), undefined);
 
 const context = z.optional(
   z

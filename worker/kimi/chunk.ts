@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { isRecord } from '../is-record.ts';
+import { orElse } from '../or-else.ts';
 import type { Usage } from './messages.ts';
 
 const count = z.number().check(z.nonnegative());
@@ -23,7 +24,7 @@ const usage = z.pipe(
 );
 
 /** Unreadable usage is no reason to lose a reply: its cost is then estimated. */
-const optionalUsage = z.catch(z.optional(usage), undefined);
+const optionalUsage = orElse(z.optional(usage), undefined);
 
 const choice = z.object({
   // Passed through untouched: an object schema would drop or reorder its keys.

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { orElse } from '../or-else.ts';
 
 /** Why a request gave no reply that can be used. The provider's own words name keys, so they end in this file. */
 export type Failure =
@@ -21,7 +22,7 @@ export type Failure =
   | 'unusable';
 
 const errorBody = z.object({
-  error: z.object({ type: z.catch(z.string(), ''), message: z.catch(z.string(), '') }),
+  error: z.object({ type: orElse(z.string(), ''), message: orElse(z.string(), '') }),
 });
 
 const BLAMES_A_MESSAGE = /assistant|tool[_ ]call|tokenization|must not be empty|is duplicated/i;
