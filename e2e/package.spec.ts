@@ -136,7 +136,9 @@ test('the doctor shows a warning without failing, and says where a secret goes',
 
 test("call runs the owner's tool with no key", async ({ kimi }) => {
   await useKey(kimi.baseUrl, '');
-  expect(await run(`npx --no kimi-chat call local_time '{"timeZone":"Asia/Tokyo"}'`)).toEqual({
+  expect(
+    await run(`npx --no --loglevel=error kimi-chat call local_time '{"timeZone":"Asia/Tokyo"}'`),
+  ).toEqual({
     code: 0,
     output: expect.stringMatching(/^.*\d:\d\d:\d\d.*\n$/),
   });

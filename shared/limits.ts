@@ -1,11 +1,5 @@
-/** The longest text that a visitor can send in each field, in UTF-16 units (`String.length`). */
-export const TEXT_LIMITS = {
-  message: 8000,
-  comment: 1000,
-  email: 254,
-  phone: 60,
-  name: 100,
-} as const;
+/** In UTF-16 units (`String.length`). */
+export const MAX_MESSAGE_LENGTH = 8000;
 
 /** A page's address and title are cut to these lengths, not refused: the visitor did not write them. */
 export const PAGE_LIMITS = { url: 500, title: 200 } as const;

@@ -69,7 +69,7 @@ export function createConnection(
   function deliver(answer: Message): void {
     arrived.value = answer;
     if (answer.error?.code === 'misconfigured') {
-      host.warn("Moonshot refused the request. The Worker's own page says why.");
+      host.warn('Moonshot refused the request. Check MOONSHOT_API_KEY, MOONSHOT_BASE_URL and MODEL.');
     }
     if (answer.error) host.emit('error', { code: answer.error.code });
     else if (answer.status !== 'waiting') host.emit('answer', answer);

@@ -1,6 +1,6 @@
 // Feeds the sending machine: it makes the request, and gives the words back if that fails.
 import { batch, signal } from '@preact/signals';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { MAX_MESSAGE_LENGTH } from '../../shared/limits.ts';
 import type { Message } from '../../shared/protocol.ts';
 import { asChatError, ChatError, OFFLINE, type Route } from '../transport/request.ts';
 import { type ConnectionParts, createConnection, isForgotten } from './connection.ts';
@@ -33,7 +33,7 @@ export function createSender(parts: ConnectionParts, onChange: () => void) {
     apply({ type: 'start', command });
     try {
       const text = command.kind === 'ask' ? command.question.text : '';
-      await (text.length > TEXT_LIMITS.message
+      await (text.length > MAX_MESSAGE_LENGTH
         ? Promise.reject(new ChatError({ code: 'too_long' }))
         : connection.open(...requestFor(command)));
     } catch (thrown) {

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { MAX_MESSAGE_LENGTH } from '../../shared/limits.ts';
 import { useChat, useStrings } from './context.ts';
 import { Icon } from './icon.tsx';
 
-const COUNTER_FROM = 0.9 * TEXT_LIMITS.message;
+const COUNTER_FROM = 0.9 * MAX_MESSAGE_LENGTH;
 /** Safari reports the Enter that ends a composition only by this. */
 const IME_KEY_CODE = 229;
 
@@ -54,7 +54,7 @@ export function Composer() {
         />
       </div>
       {draft.length > COUNTER_FROM && (
-        <span class="counter">{`${draft.length} / ${TEXT_LIMITS.message}`}</span>
+        <span class="counter">{`${draft.length} / ${MAX_MESSAGE_LENGTH}`}</span>
       )}
       <button
         type="button"

@@ -5,7 +5,7 @@ import { getCookie, setCookie } from 'hono/cookie';
 import { Hono } from 'hono/tiny';
 import * as z from 'zod/mini';
 import { ERROR_STATUS } from '../../shared/errors.ts';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { TEXT_LIMITS } from '../../shared/text-limits.ts';
 import type { Inspection } from '../conversation/conversation.ts';
 import { rejection } from '../http/context.ts';
 import { conversation, ledger } from '../objects.ts';

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
 import { Hono } from 'hono/tiny';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
 import type { PublicConfig } from '../../shared/protocol.ts';
+import { TEXT_LIMITS } from '../../shared/text-limits.ts';
 import { describe, type Problem, putSecret } from '../config/problem.ts';
 import type { Settings } from '../config/settings.ts';
 import type { EventStream } from '../conversation/turn/feed.ts';

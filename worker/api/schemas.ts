@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
-import { MAX_CONTEXT_LENGTH, TEXT_LIMITS } from '../../shared/limits.ts';
+import { MAX_CONTEXT_LENGTH } from '../../shared/limits.ts';
 import { isPhoneNumber } from '../../shared/phone.ts';
+import { TEXT_LIMITS } from '../../shared/text-limits.ts';
 import { orElse } from '../or-else.ts';
 import { contactFields } from '../outbox/handoff.ts';
 

@@ -1,6 +1,6 @@
 import { sha256 } from 'hono/utils/crypto';
 import * as z from 'zod/mini';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { TEXT_LIMITS } from '../../shared/text-limits.ts';
 
 /** In any script. Taken from `z.regexes`, it would bundle every pattern that zod has. */
 const EMAIL = /^[^\s@"]{1,64}@[^\s@]{1,255}$/u;

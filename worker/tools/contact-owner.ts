@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { TEXT_LIMITS } from '../../shared/limits.ts';
+import { TEXT_LIMITS } from '../../shared/text-limits.ts';
 import { contactFields } from '../outbox/handoff.ts';
 import { builtInTool } from './built-in.ts';
 

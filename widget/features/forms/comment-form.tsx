@@ -1,6 +1,6 @@
 import { useSignal } from '@preact/signals';
-import { TEXT_LIMITS } from '../../../shared/limits.ts';
 import type { Rating } from '../../../shared/protocol.ts';
+import { TEXT_LIMITS } from '../../../shared/text-limits.ts';
 import en from '../../locales/en/forms.ts';
 import { useChat, useStrings } from '../../ui/context.ts';
 import { Form, Thanks } from './form.tsx';

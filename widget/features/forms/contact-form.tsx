@@ -1,7 +1,7 @@
 import type { InputHTMLAttributes } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import { TEXT_LIMITS } from '../../../shared/limits.ts';
 import { isPhoneNumber } from '../../../shared/phone.ts';
+import { TEXT_LIMITS } from '../../../shared/text-limits.ts';
 import en from '../../locales/en/forms.ts';
 import { newId } from '../../state/sender.ts';
 import type { Contact } from '../../state/tab-memory.ts';

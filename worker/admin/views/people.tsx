@@ -1,5 +1,5 @@
 // The parts of a conversation's page in which a person takes part.
-import { TEXT_LIMITS } from '../../../shared/limits.ts';
+import { TEXT_LIMITS } from '../../../shared/text-limits.ts';
 import type { Inspection } from '../../conversation/conversation.ts';
 import { personStaysUntil, type Remark, waitingSince } from '../../conversation/people/remarks.ts';
 import type { Handoff } from '../../conversation/store.ts';
