@@ -98,9 +98,12 @@ export const elementClassFor = (page: Page) =>
           this.#call('update');
         }
       }
-      if (needsCare(this.#host.launcher, this.#options.position))
-        this.#corner ??= this.#load('corner.js').catch(warn);
-      this.#corner?.then((corner) => corner?.keepClear(this.#host, this.#options.position));
+      // In a task of its own, because it makes the browser lay out the page.
+      setTimeout(() => {
+        if (needsCare(this.#host.launcher, this.#options.position))
+          this.#corner ??= this.#load('corner.js').catch(warn);
+        this.#corner?.then((corner) => corner?.keepClear(this.#host, this.#options.position));
+      });
     }
 
     onPageClick(event: Event): void {
