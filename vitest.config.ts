@@ -21,6 +21,8 @@ export default defineConfig({
   test: {
     reporters: ['dot'],
     silent: 'passed-only',
+    // The default leaves a core free, but these tests mostly wait.
+    maxWorkers: '100%',
     projects: [
       {
         plugins: [
