@@ -7,10 +7,7 @@ import { patch } from './patch.ts';
 import css from './prose.css?inline';
 import type { Tree } from './tree.ts';
 
-/** Most of a paint's cost is the browser's own frame, so an answer that has outgrown the window gets fewer. */
-const WINDOWFUL_CHARACTERS = 2000;
-const QUICK_PAINT_MS = 100;
-const SLOW_PAINT_MS = 250;
+const PAINT_MS = 100;
 /** One long list, table or fence is lexed whole each time, so it is painted less often as it grows. */
 const CHARACTERS_PER_MS = 40;
 const FENCE = /```|~~~/;
@@ -60,13 +57,7 @@ export function createMarkdownView(container: HTMLElement, labels: CopyLabels): 
     if (FENCE.test(tail.slice(0, finishedLength))) {
       void colourBlocks(container, { exceptLast: FENCE.test(tail.slice(finishedLength)) });
     }
-    timer = setTimeout(
-      paintTail,
-      Math.max(
-        latest.length < WINDOWFUL_CHARACTERS ? QUICK_PAINT_MS : SLOW_PAINT_MS,
-        (latest.length - frozen.length) / CHARACTERS_PER_MS,
-      ),
-    );
+    timer = setTimeout(paintTail, Math.max(PAINT_MS, (latest.length - frozen.length) / CHARACTERS_PER_MS));
   }
 
   function dispose(): void {

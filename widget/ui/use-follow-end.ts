@@ -22,16 +22,14 @@ export function useFollowEnd() {
     const atEnd = () => element.scrollHeight - element.scrollTop - element.clientHeight < NEAR_END_PX;
     let lastTop = 0;
     let wasWelcome = false;
-    function noteScroll(): void {
-      if (!element) return;
+    const noteScroll = () => {
       if (atEnd() || wasWelcome) isAway.value = false;
       else if (element.scrollTop < lastTop) isAway.value = true;
       lastTop = element.scrollTop;
-    }
+    };
     element.onscroll = noteScroll;
 
-    // It runs after layout, so reading sizes here forces none.
-    const observer = new ResizeObserver(() => {
+    const follow = () => {
       const isWelcome = !element.querySelector('.question, .answer, .notice');
       if (isWelcome && !wasWelcome) element.scrollTop = 0;
       noteScroll();
@@ -40,10 +38,14 @@ export function useFollowEnd() {
       else if (isSelecting(element)) isAway.value = !atEnd();
       else if (!isAway.value) element.scrollTop = element.scrollHeight;
       lastTop = element.scrollTop;
-    });
-    observer.observe(element);
-    observer.observe(element.firstElementChild);
-    return () => observer.disconnect();
+    };
+    const sizes = new ResizeObserver(follow);
+    sizes.observe(element);
+    sizes.observe(element.firstElementChild);
+    // Sizes are reported inside a frame, and a scroll made there costs another. New text is followed before its own.
+    // This observer goes with its element.
+    new MutationObserver(follow).observe(element, { subtree: true, childList: true, characterData: true });
+    return () => sizes.disconnect();
   }, [isAway]);
 
   return { scroller, isAway, toEnd };

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { follow } from '../../testing/harness.ts';
 import { Feed, MAX_BACKLOG_BYTES, MAX_READERS } from './feed.ts';
 
@@ -15,6 +15,21 @@ test('the first delta goes out at once, later ones are merged, and a newcomer ge
   feed.end(idle);
   expect(await eventsOf(early)).toEqual([text(''), text('a'), text('bc'), text('de'), idle]);
   expect(await eventsOf(late)).toEqual([text('abc'), text('de'), idle]);
+});
+
+test('batches come every 50 ms, and every 250 ms once the answer has outgrown the window', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const feed = new Feed();
+  const stream = feed.open([text('')]);
+  for (let count = 0; count < 300; count++) {
+    feed.text('x'.repeat(10));
+    vi.advanceTimersByTime(10);
+  }
+  feed.end(idle);
+  vi.useRealTimers();
+  const lengths = (await eventsOf(stream)).slice(1, -1).map(({ delta }) => delta.length);
+  expect(lengths).toEqual([10, 40, ...Array(39).fill(50), 250, 250, 250, 250]);
 });
 
 test('a reader that does not keep up is cut off, and holds up nobody', async () => {

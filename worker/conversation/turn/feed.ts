@@ -1,7 +1,10 @@
 import { HEARTBEAT_MS } from '../../../shared/limits.ts';
 import type { EndEvent, StreamEvent } from '../../../shared/protocol.ts';
 
-const TEXT_BATCH_MS = 50;
+const QUICK_BATCH_MS = 50;
+/** Each batch costs the browser a frame, so an answer that is more than a window ahead of its reader gets fewer. */
+const SLOW_BATCH_MS = 250;
+const WINDOWFUL_CHARACTERS = 2000;
 
 /** A reader who falls this far behind is cut off. It reconnects, and a snapshot catches it up. */
 export const MAX_BACKLOG_BYTES = 256 * 1024;
@@ -28,6 +31,7 @@ export class Feed {
   readonly #heartbeat = setInterval(() => this.#send(encoder.encode(':\n\n')), HEARTBEAT_MS);
   #batchTimer: ReturnType<typeof setTimeout> | null = null;
   #unsentText = '';
+  #textLength = 0;
 
   /** `opening` must describe everything up to now. */
   open(opening: StreamEvent[]): EventStream {
@@ -53,6 +57,7 @@ export class Feed {
   /** Text after a pause goes out at once. What follows it is merged. */
   text(delta: string): void {
     this.#unsentText += delta;
+    this.#textLength += delta.length;
     if (this.#batchTimer === null) this.#sendBatch();
   }
 
@@ -69,7 +74,8 @@ export class Feed {
   }
 
   #sendBatch(): void {
-    this.#batchTimer = this.#unsentText ? setTimeout(() => this.#sendBatch(), TEXT_BATCH_MS) : null;
+    const pause = this.#textLength < WINDOWFUL_CHARACTERS ? QUICK_BATCH_MS : SLOW_BATCH_MS;
+    this.#batchTimer = this.#unsentText ? setTimeout(() => this.#sendBatch(), pause) : null;
     this.#flushText();
   }
 
