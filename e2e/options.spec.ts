@@ -164,6 +164,29 @@ test("the language is the page's or the option's, and only that one is fetched",
   await expect(widget.panel).toHaveCSS('direction', 'rtl');
 });
 
+for (const [outcome, settle, greeting] of [
+  ['arrives', (route) => route.continue(), /Wie kann ich/],
+  ['fails', (route) => route.abort(), /How can I help/],
+]) {
+  test(`the visitor can type before the translation ${outcome}, and sees no English until then`, async ({
+    page,
+    widget,
+    visit,
+  }) => {
+    const held = Promise.withResolvers();
+    await page.route('**/chunks/de-*', held.resolve);
+    await visit({ lang: 'de', tag: 'data-privacy-url="/privacy"' });
+    await widget.launcher.click();
+    await widget.input.pressSequentially('Hallo');
+    await expect(widget.panel).toHaveText(/^\s*$/);
+    await expect(widget.input).toHaveAccessibleName('Message');
+    await settle(await held.promise);
+    await expect(widget.panel).toContainText(greeting);
+    await expect(widget.input).toHaveValue('Hallo');
+    await expect(widget.input).toBeFocused();
+  });
+}
+
 test('methods work from the queue, the window and the element, and events bubble', async ({
   page,
   widget,

@@ -10,6 +10,8 @@ export { _Tokenizer as Tokenizer } from './Tokenizer.ts';`;
 
 /** Options that widget/markdown/lexer.ts never sets. Once they are known to be off, their code is dropped. */
 const UNUSED_OPTIONS = /this\.options\.(pedantic|extensions|hooks|silent)\b/g;
+/** Their defaults, and those of options that only the renderer reads. */
+const UNUSED_DEFAULTS = /^ {4}(pedantic|extensions|hooks|silent|async|renderer|walkTokens): (false|null),$/gm;
 /** The tokenizer's two methods for HTML, which ours replaces. */
 const HTML_METHODS = /^ {2}(html|tag)\(src: .*(\n( {4}.*)?)+\n {2}\}$/gm;
 /** Rules that only those options, those methods and the renderer read. */
@@ -59,6 +61,7 @@ export function markedLexer(): Plugin {
       if (id.endsWith('rules.ts')) {
         return source?.replace(RULE_DEFINITION, '').replace(/\bedit(?=\()/g, MARKED_RULE_BUILDER);
       }
+      if (id.endsWith('defaults.ts')) return source?.replace(UNUSED_DEFAULTS, '');
       return source?.replace(UNUSED_OPTIONS, 'undefined').replace(HTML_METHODS, '');
     },
     generateBundle(_options, files) {

@@ -6,6 +6,10 @@ import type { Options } from '../options.ts';
 
 const LOCALES = import.meta.glob<Strings>(['../locales/??.ts', '!**/en.ts'], { import: 'default' });
 const ENGLISH = { language: 'en', strings: en };
+const ALSO_OPTIONS = ['title', 'greeting', 'placeholder', 'disclaimer'] as const;
+/** The visitor can type while a translation loads. Blanks hold each line's height, and controls keep a name. */
+const BLANKED = { ...en };
+for (const key of [...ALSO_OPTIONS, 'subtitle', 'privacy', 'talkToPerson'] as const) BLANKED[key] = '\u00a0';
 
 const primaryOf = (tag = '') => tag.toLowerCase().split(/[-_]/)[0] ?? '';
 const loaderOf = (language: string) => LOCALES[`../locales/${language}.ts`];
@@ -13,7 +17,6 @@ const loaderOf = (language: string) => LOCALES[`../locales/${language}.ts`];
 /** The widget's words: English, then the page's language, then the owner's own. */
 export function createStrings(host: Host, options: ReadonlySignal<Options>) {
   const locale = signal(ENGLISH);
-  const loading = signal(false);
 
   const dispose = effect(() => {
     const chosen = options.value.language;
@@ -22,14 +25,13 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
     const language = primaryOf(isKnown ? chosen : document.documentElement.lang);
     const load = loaderOf(language);
     let wanted = true;
-    loading.value = Boolean(load) && locale.peek() === ENGLISH;
     if (!load) locale.value = ENGLISH;
-    load?.()
-      .then((strings) => {
-        if (wanted) locale.value = { language, strings };
-      })
+    else if (locale.peek() === ENGLISH) locale.value = { language, strings: BLANKED };
+    void load?.()
       .catch(host.warn)
-      .finally(() => (loading.value = false));
+      .then((strings) => {
+        if (wanted) locale.value = strings ? { language, strings } : ENGLISH;
+      });
     return () => {
       wanted = false;
     };
@@ -41,9 +43,7 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
       if (typeof text === 'string') merged[key as keyof PanelStrings] = text;
       void isUsable(key, text).then((usable) => usable || host.warn(`ignored "${key}" in strings`));
     }
-    for (const key of ['title', 'greeting', 'placeholder', 'disclaimer'] as const) {
-      merged[key] = options.value[key] ?? merged[key];
-    }
+    for (const key of ALSO_OPTIONS) merged[key] = options.value[key] ?? merged[key];
     return { ...merged, title: merged.title || locale.value.strings.title };
   });
 
@@ -53,7 +53,6 @@ export function createStrings(host: Host, options: ReadonlySignal<Options>) {
 
   return {
     strings,
-    loading,
     language: computed(() =>
       followsPage() ? options.value.language || document.documentElement.lang : locale.value.language,
     ),

@@ -17,7 +17,7 @@ export function App({ chat, launcher }: { chat: Chat; launcher: HTMLElement }) {
 
   return (
     <ChatContext.Provider value={chat}>
-      {chat.started.value && !chat.loading.value && <Panel />}
+      {chat.started.value && <Panel />}
       {chat.started.value && <Announcer key={chat.person()} />}
       {mayGetReply && <ReplyWatcher key={`${chat.person()}.`} />}
     </ChatContext.Provider>
