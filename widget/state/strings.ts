@@ -9,7 +9,7 @@ const ENGLISH = { language: 'en', strings: en };
 const ALSO_OPTIONS = ['title', 'greeting', 'placeholder', 'disclaimer'] as const;
 /** The visitor can type while a translation loads. Blanks hold each line's height, and controls keep a name. */
 const BLANKED = { ...en };
-for (const key of [...ALSO_OPTIONS, 'subtitle', 'privacy', 'talkToPerson'] as const) BLANKED[key] = '\u00a0';
+for (const key of [...ALSO_OPTIONS, 'subtitle', 'privacy', 'talkToPerson'] as const) BLANKED[key] = '\u200b';
 
 const primaryOf = (tag = '') => tag.toLowerCase().split(/[-_]/)[0] ?? '';
 const loaderOf = (language: string) => LOCALES[`../locales/${language}.ts`];
