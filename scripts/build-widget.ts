@@ -22,11 +22,13 @@ const HEADERS = `/*
 /** Terser finds a little more after the bundler's own minifier, and can shorten names in just one chunk. */
 const minifyAgain: Plugin = {
   name: 'minify-again',
-  async generateBundle(_options, files) {
+  async generateBundle({ format }, files) {
     for (const file of Object.values(files)) {
       if (file.type !== 'chunk') continue;
       const properties = file.name === 'markdown' && { regex: MARKED_PRIVATE_NAMES };
-      const options = { module: true, compress: { passes: 3 }, mangle: { properties } };
+      // Hoisting makes the loader smaller, and the panel larger.
+      const compress = { passes: 3, hoist_funs: format === 'iife' };
+      const options = { module: true, compress, mangle: { properties } };
       file.code = (await minify(file.code, { ...options, ecma: 2020 })).code ?? file.code;
     }
   },

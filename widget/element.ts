@@ -94,9 +94,9 @@ export const elementClassFor = (page: Page) =>
         this.#host.given = given;
         this.#options = readLauncherOptions(given);
         this.#host.draw(this.#options);
-        if (this.#panel || this.#options.open || this.#options.mode === 'inline' || wasInUse()) {
-          this.#call('update');
-        }
+        if (this.#panel || this.#options.open || this.#options.mode === 'inline') this.#call('update');
+        // In a task of its own, because a page's first look at storage waits for another process.
+        else setTimeout(() => wasInUse() && this.#call('update'));
       }
       // In a task of its own, because it makes the browser lay out the page.
       setTimeout(() => {
