@@ -132,8 +132,3 @@ export interface HandoffRequest {
   page?: Page;
   context?: PageContext;
 }
-
-/** `POST /api/seen`: the visitor has seen this reply of a person's, and those before it. */
-export interface SeenRequest {
-  id: string;
-}

@@ -9,7 +9,7 @@ import type {} from '../../widget/public.ts';
 import type { Rig } from '../support/rig.ts';
 
 /** 200 deltas a second. */
-export const DELTA_MS = 5;
+const DELTA_MS = 5;
 
 export interface Product {
   pageUrl: string;

@@ -43,5 +43,3 @@ export async function openAccount(standInUrl: string, options: AccountOptions = 
     hits: (name: string) => ask<EndpointHit[]>('GET', `${url}/endpoints/${name}`),
   };
 }
-
-export type StandInAccount = Awaited<ReturnType<typeof openAccount>>;

@@ -8,8 +8,7 @@ const found = z.object({
 const failed = z.object({ error: z.string() });
 const fields = z.record(z.string(), z.unknown());
 
-export const DO_NOT_KNOW =
-  "I could not find that on this site, so I don't know. Shall I pass it on to a person?";
+const DO_NOT_KNOW = "I could not find that on this site, so I don't know. Shall I pass it on to a person?";
 
 /** Words that say nothing of what a question is about. */
 const FILLER =

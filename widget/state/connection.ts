@@ -16,8 +16,6 @@ export interface ConnectionParts {
   problems: Problems;
 }
 
-export type Connection = ReturnType<typeof createConnection>;
-
 export function isForgotten({ code, reason }: ChatError): boolean {
   return code === 'unauthorized' && !reason;
 }

@@ -11,8 +11,6 @@ import type { Tab } from './tab.ts';
 import type { Contact, Unfinished } from './tab-memory.ts';
 import { type Activity, createTranscript, THINKING } from './transcript.ts';
 
-export type Conversation = ReturnType<typeof createConversation>;
-
 const RECONNECTING: Activity = { state: 'reconnecting' };
 
 /** One person's conversation. Another person gets another, so nothing can be left over. */

@@ -3,7 +3,7 @@ import type { Page, PageContext } from '../../../shared/protocol.ts';
 import { MINUTE_MS } from '../../time.ts';
 
 /** After this long with no word from the person, the assistant answers again. */
-export const PERSON_STAYS_MS = 30 * MINUTE_MS;
+const PERSON_STAYS_MS = 30 * MINUTE_MS;
 
 /** The model is told this much of a talk's end. A whole talk could fill its conversation many times over. */
 const MAX_TOLD_CHARACTERS = 16_000;
@@ -33,7 +33,7 @@ export type Remark = RemarkContent & {
 };
 
 /** The talk that no release and no turn has ended. */
-export function openTalk(remarks: readonly Remark[], turnCount: number): Remark[] {
+function openTalk(remarks: readonly Remark[], turnCount: number): Remark[] {
   return remarks.slice(
     remarks.findLastIndex(({ kind, afterTurn }) => kind === 'release' || afterTurn < turnCount) + 1,
   );

@@ -39,7 +39,7 @@ export interface NotesTold {
   pinned: string;
 }
 
-export const addressOf = (id: string) => `note:${id}`;
+const addressOf = (id: string) => `note:${id}`;
 
 export class Notebook {
   readonly #storage: DurableObjectStorage;
