@@ -46,9 +46,18 @@ export async function withLocalWorker(
     },
   });
   try {
-    return await use(await worker.url);
+    // Wrangler would hold every request until someone mended the code.
+    const broken = new Promise<false>((settle) => {
+      worker.raw.once('buildFailed', () => settle(false));
+      worker.raw.once('error', () => {
+        console.error('The Worker did not start. Run: npx wrangler dev');
+        settle(false);
+      });
+    });
+    return await Promise.race([broken, worker.url.then(use)]);
   } finally {
-    await worker.dispose();
+    // This throws a failed start again, which Wrangler has already printed.
+    await worker.dispose().catch(() => {});
   }
 }
 
