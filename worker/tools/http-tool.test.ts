@@ -45,6 +45,16 @@ test('GET puts the other arguments in the query, and a header can name a secret'
   expect(result).toBe('Found.');
 });
 
+test.each([
+  ['9007199254740993', '{"id":"9007199254740993","n":9007199254740993}'],
+  ['007', '{"id":"007","n":"007"}'],
+])('the claim %s is sent as a number only where one is declared, and no digit is lost', async (sub, body) => {
+  const send = { id: { user: 'id' }, n: { user: 'id' } };
+  expect((await run({ method: 'POST', path: '/', send, claims: { sub } }, {})).hits).toMatchObject([
+    { body },
+  ]);
+});
+
 test('any other method sends them as JSON', async () => {
   const { hits } = await run({ method: 'post' }, { id: '7', n: 2 });
   expect(hits).toMatchObject([

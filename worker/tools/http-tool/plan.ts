@@ -16,6 +16,8 @@ export interface Field extends Omit<HttpField, 'in' | 'as'> {
   in: NonNullable<HttpField['in']>;
   as: string[];
   isFromModel: boolean;
+  /** Whether `parameters` declares it as a number, and not also as a string. */
+  isNumber: boolean;
 }
 
 /** A declaration with its defaults filled in. */
@@ -37,6 +39,7 @@ export function planFor(options: HttpToolOptions): Plan {
   const fields = [...names].map((name): Field => {
     const isInUrl = template.placeholders.includes(name);
     const field = { ...send[name], ...(isInUrl && sourceNamedBy(name)) };
+    const types = typesIn(declared[name]);
     const usualPlace = method === 'GET' ? 'query' : 'body';
     return {
       ...field,
@@ -44,6 +47,7 @@ export function planFor(options: HttpToolOptions): Plan {
       in: field.in ?? (isInUrl ? 'path' : usualPlace),
       as: [field.as ?? name].flat(),
       isFromModel: sourceCount(field) === 0,
+      isNumber: types.some((type) => type === 'integer' || type === 'number') && !types.includes('string'),
     };
   });
   for (const field of fields) {
@@ -70,6 +74,10 @@ export function needsUser({ url, headers = {}, send = {} }: HttpToolOptions): bo
 export function secretsOutsideHeaders({ url, send = {} }: HttpToolOptions): string[] {
   const inUrl = Array.from(url.matchAll(/\$\{\s*(\w+)\s*\}/g), ([, name = '']) => name);
   return [...inUrl, ...Object.values(send).flatMap(({ secret }) => secret ?? [])];
+}
+
+function typesIn(schema: unknown): unknown[] {
+  return isRecord(schema) ? [schema.type, ...[schema.anyOf].flat().flatMap(typesIn)].flat() : [];
 }
 
 function sourceNamedBy(placeholder: string): HttpField {

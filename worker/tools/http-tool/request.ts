@@ -2,7 +2,7 @@ import type { User } from '../../agent/tool.ts';
 import type { HttpToolOptions } from '../../config/http-tools.ts';
 import { SettingError } from '../../config/problem.ts';
 import { asText } from '../url-template.ts';
-import { hasFields, oneText, type Pair, pairsFor, withValueAt } from './encoding.ts';
+import { hasFields, oneText, type Pair, pairsFor, parseKeepingDigits, withValueAt } from './encoding.ts';
 import { type Field, HEADER_VARIABLE, type Plan } from './plan.ts';
 import { claimOf, type Secrets } from './sources.ts';
 
@@ -70,7 +70,12 @@ export function ownersHeaders(
 
 function valueFor(field: Field, { args, user, secrets }: Sources): unknown {
   if (field.secret !== undefined) return secrets.read(field.secret, 'request');
-  if (field.user !== undefined) return claimOf(user, field.user);
+  if (field.user !== undefined) {
+    const claim = claimOf(user, field.user);
+    // A JWT's `sub` is text, even where the API's ids are numbers.
+    const isDigits = typeof claim === 'string' && /^(0|[1-9]\d*)$/.test(claim);
+    return field.isNumber && isDigits ? parseKeepingDigits(claim) : claim;
+  }
   if (!field.isFromModel) return field.value;
   return Object.hasOwn(args, field.name) ? args[field.name] : undefined;
 }
