@@ -15,6 +15,8 @@ export interface Argument extends Pick<HttpField, 'in' | 'as' | 'style'> {
 
 /** Gathers what an operation takes, from all its places, into the one flat object that a model fills best. */
 export class ArgumentList {
+  /** Whether the API wants a JSON body even if no argument belongs in it. */
+  needsBody = false;
   readonly #byName = new Map<string, Argument>();
 
   /** Returns the name that the model will use. */
@@ -55,6 +57,9 @@ export class ArgumentList {
       const renamed = chosen === name || place === 'path' ? undefined : name;
       return [chosen, { in: isUsual ? undefined : place, as: as ?? renamed, style }];
     });
+    if (this.needsBody && all.every(([, argument]) => argument.in)) {
+      fields.push(['empty body', { as: [], value: {} }]);
+    }
     return {
       parameters: {
         type: 'object',

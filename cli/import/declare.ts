@@ -30,12 +30,9 @@ export function declare(name: string, operation: Operation, options: Options): D
     description,
     label,
     method: request?.method ?? 'POST',
-    url: server + (request?.path ?? ''),
+    url: request ? server + pathAndQuery(request, options) : server,
     headers: access?.headers ?? options.headers,
-    ...withoutOwnersHeaders(
-      { ...operation, send: { ...operation.send, ...fixed, ...access?.send } },
-      options,
-    ),
+    ...withoutGiven({ ...operation, send: { ...operation.send, ...fixed, ...access?.send } }, options),
     confirm: !reads,
   };
   const bytes = Buffer.byteLength(description + JSON.stringify(toKimiSchema(planFor(tool).schema)));
@@ -56,6 +53,16 @@ function serverFor({ server }: HttpRequest, options: Options): string {
     (text, name) => text.replaceAll(`$%7B${name}%7D`, () => `\${${name}}`),
     (url.origin + url.pathname).replace(/\/+$/, ''),
   );
+}
+
+/** The server's address can have a query, such as a key or a version, which belongs after the path. */
+function queryOf({ server }: HttpRequest, options: Options): string | undefined {
+  return /^[^#?]*\?([^#]+)/.exec(options.server ?? server)?.[1];
+}
+
+function pathAndQuery(request: HttpRequest, options: Options): string {
+  const [path = ''] = request.path.split('#');
+  return [path, queryOf(request, options)].filter(Boolean).join(path.includes('?') ? '&' : '?');
 }
 
 function isOwners(header: string, { headers }: Options): boolean {
@@ -82,11 +89,14 @@ function accessFor(request: HttpRequest, options: Options) {
   return { headers: { ...headers, ...options.headers }, send };
 }
 
-/** A header that the owner gives is no longer the model's to fill. */
-function withoutOwnersHeaders({ parameters, send }: Operation, options: Options) {
-  const given = Object.entries(send)
-    .filter(([name, field]) => field.in === 'header' && isOwners(String(field.as ?? name), options))
-    .map(([name]) => name);
+/** A header that the owner gives, or a name in the server's query, is no longer the model's to fill. */
+function withoutGiven({ parameters, send, request }: Operation, options: Options) {
+  const inQuery = new URLSearchParams(request && queryOf(request, options));
+  const given = Object.keys({ ...recordIn(parameters.properties), ...send }).filter((name) => {
+    const isUsuallyQuery = request?.method === 'GET' && !request.path.includes(`{${name}}`);
+    const { in: place = isUsuallyQuery ? 'query' : undefined, as = name } = send[name] ?? {};
+    return place === 'header' ? isOwners(String(as), options) : place === 'query' && inQuery.has(String(as));
+  });
   const without = <Value>(table: Record<string, Value>) =>
     Object.fromEntries(Object.entries(table).filter(([name]) => !given.includes(name)));
   const required = (parameters.required as string[] | undefined)?.filter((name) => !given.includes(name));

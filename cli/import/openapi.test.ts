@@ -123,6 +123,101 @@ test('each argument goes to its place, and a bound one comes from the JWT in all
   expect((await sent(tools.post_either, { body: { owner: 'bo' } }, { user })).body).toBe('{"owner":"ann"}');
 });
 
+test.each(['utf8', 'utf16le'])(
+  'YAML saved on Windows as %s keeps what its merge keys share',
+  async (encoding) => {
+    const yaml = `\ufeffopenapi: 3.0.3
+x-query: &query { in: query, name: shared, schema: { type: integer } }
+x-locked: &locked { security: [{ key: [] }] }
+components: { securitySchemes: { key: { type: apiKey, in: header, name: X-Key } } }
+paths:
+  /a:
+    get:
+      <<: [*locked, { security: [] }]
+      parameters: [{ name: page, <<: *query }]`;
+    const source = scratch('api.yaml');
+    writeFileSync(source, yaml.replaceAll('\n', '\r\n'), encoding);
+    const { tools } = await importFrom(source, '--all', '--server', await echo());
+    expect(await sent(tools.get_a, { page: 2 })).toMatchObject({ line: 'GET /a?page=2', 'x-key': '<SHO>' });
+  },
+);
+
+test("the query of the server's address goes with every call, and its key is named", async () => {
+  const a = { get: { parameters: [{ name: 'code', in: 'query', required: true }] } };
+  const source = file(
+    { '/a': a, '/b?kind=x': { get: { security: [{ key: [] }] } }, '/c#other': { get: {} } },
+    { components: { securitySchemes: { key: { type: 'apiKey', in: 'query', name: 'code' } } } },
+  );
+  const { list, text } = await importFrom(source, '--all', '--server', `${await echo()}/api?code=typed-out`);
+  expect(text).not.toContain('typed-out');
+  expect(await Promise.all(list.map(async (tool) => (await sent(tool, {})).line))).toEqual([
+    'GET /api/a?code=<SHO>',
+    'GET /api/b?kind=x&code=<SHO>',
+    'GET /api/c?code=<SHO>',
+  ]);
+});
+
+test('a required body is sent even if it is empty, and a shared response can ask for JSON', async () => {
+  const requestBody = { required: true, ...json({ type: 'object', properties: {} }) };
+  const responses = { 200: { $ref: '#/components/responses/Both' }, 404: { $ref: '#/missing' } };
+  const Both = { content: { 'application/xml': {}, 'application/json': {} } };
+  const source = file(
+    { '/a': { post: { requestBody, responses } } },
+    { components: { responses: { Both } } },
+  );
+  const { tools } = await importFrom(source, '--all', '--server', await echo());
+  expect(await sent(tools.post_a, {})).toMatchObject({
+    body: '{}',
+    'content-type': 'application/json',
+    accept: 'application/json',
+  });
+});
+
+test('a property is read-only through allOf too, even if another part requires it', async () => {
+  const Id = { ...STRING, readOnly: true };
+  const Pet = {
+    properties: { id: Id, owner: { allOf: [{ $ref: '#/components/schemas/Id' }] }, name: STRING },
+  };
+  const requestBody = json({ allOf: [{ $ref: '#/components/schemas/Pet' }, { required: ['id', 'name'] }] });
+  const source = file({ '/a': { post: { requestBody } } }, { components: { schemas: { Id, Pet } } });
+  const { properties, required } = (await importFrom(source, '--all')).tools.post_a.schema();
+  expect({ properties, required }).toEqual({ properties: { name: STRING }, required: ['name'] });
+});
+
+test('an upload is skipped however it is written, and so is a scheme that is not defined', async () => {
+  const form = (file) => ({
+    post: { requestBody: { content: { 'multipart/form-data': { schema: { properties: { file } } } } } },
+  });
+  const { output } = await run(
+    file({
+      '/a': form({ ...STRING, contentMediaType: 'application/octet-stream' }),
+      '/b': form({ anyOf: [{ ...STRING, format: 'binary' }, { type: 'null' }] }),
+      '/c': form({ ...STRING, contentMediaType: 'image/png', contentEncoding: 'base64' }),
+      '/d': { get: { security: [{ bearer: [] }] } },
+    }),
+  );
+  expect(output.match(/^Skipped.*/gm)).toEqual([
+    'Skipped post_a: It uploads a file.',
+    'Skipped post_b: It uploads a file.',
+    'Skipped get_d: Its security scheme "bearer" is not under components.securitySchemes.',
+  ]);
+});
+
+test("a redirected description's files are found beside it, and another origin never gets the key", async () => {
+  const reading = ($ref) => ({ get: { parameters: [{ $ref }] } });
+  const keys = [];
+  const elsewhere = await serve(({ url, headers }) => {
+    keys.push(headers.get('X-Key'));
+    if (url.endsWith('/v2/api.json'))
+      return Response.json(api({ '/a': reading('q.json'), '/b': reading('locked.json') }));
+    return Response.json({ name: 'q', in: 'query' }, { status: url.endsWith('/v2/q.json') ? 200 : 401 });
+  });
+  const url = await serve(() => Response.redirect(`${elsewhere}/v2/api.json`));
+  const { tools } = await importFrom(`${url}/latest`, '--all', '--header', 'X-Key: typed-out');
+  expect(Object.keys(tools)).toEqual(['get_a']);
+  expect(new Set(keys)).toEqual(new Set([null]));
+});
+
 test("a source's text stays text, and cannot name the Worker's secrets or another host", async () => {
   const words = "'`${process.exit()}` */ \\\u2028\n\u001b[2J\u202e\u{e0041}";
   const schema = JSON.parse('{"properties":{"a":{"properties":{"__proto__":{"type":"string"}}}}}');

@@ -10,7 +10,7 @@ const HOLDS_SCHEMAS =
   /^(items|prefixItems|additional(Items|Properties)|unevaluated\w+|(all|any|one)Of|not|if|then|else|contains|propertyNames)$/;
 const HOLDS_NAMED_SCHEMAS = /^(properties|patternProperties|dependentSchemas)$/;
 const PLAIN_KEYWORDS =
-  /^(type|enum|const|default|format|dependentRequired|multipleOf|uniqueItems|nullable|(min|max)\w+|exclusiveM\w+|x-mcp-header)$/;
+  /^(type|enum|const|default|format|content(MediaType|Encoding)|dependentRequired|multipleOf|uniqueItems|nullable|(min|max)\w+|exclusiveM\w+|x-mcp-header)$/;
 
 export function recordIn(value: unknown): Schema {
   return isRecord(value) ? value : {};
@@ -94,8 +94,9 @@ export class SchemaCopier {
   #keywords(node: Schema): Schema {
     const copy = (value: unknown) => (typeof value === 'boolean' ? value : this.copy(value));
     // A read-only property is the server's to set, and OpenAPI lets a request omit it even if it is required.
-    const readOnly = Object.entries(recordIn(node.properties))
-      .filter(([, property]) => resolve(property, this.#document).readOnly === true)
+    const readOnly = this.#partsOf(node)
+      .flatMap(({ properties }) => Object.entries(recordIn(properties)))
+      .filter(([, property]) => this.#partsOf(property).some((part) => part.readOnly === true))
       .map(([name]) => name);
     const schema: Schema = {};
     for (const [key, value] of Object.entries(node)) {
@@ -105,14 +106,26 @@ export class SchemaCopier {
         const named = Object.entries(recordIn(value)).filter(([name]) => !readOnly.includes(name));
         schema[key] = Object.fromEntries(named.map(([name, item]) => [name, copy(item)]));
       } else if (key === 'required') {
-        const names = listIn(value).filter((name) => !readOnly.includes(String(name)));
-        if (names.length > 0) schema.required = names;
+        schema.required = listIn(value);
       } else if (PLAIN_KEYWORDS.test(key) || (key === 'pattern' && compiles(value))) {
         schema[key] = value;
       }
     }
     const description = shorten(node.description, MAX_DESCRIPTION);
-    return merged(withModernBounds(description ? { ...schema, description } : schema));
+    const { required, ...whole } = merged(
+      withModernBounds(description ? { ...schema, description } : schema),
+    );
+    // One part of an `allOf` can require what another makes read-only.
+    const names = listIn(required).filter((name) => !readOnly.includes(String(name)));
+    return names.length > 0 ? { ...whole, required: names } : whole;
+  }
+
+  /** A schema, and all that it includes through `allOf`. */
+  #partsOf(node: unknown, seen = new Set<unknown>()): Schema[] {
+    if (seen.has(node)) return [];
+    seen.add(node);
+    const schema = resolve(node, this.#document);
+    return [schema, ...listIn(schema.allOf).flatMap((part) => this.#partsOf(part, seen))];
   }
 }
 

@@ -21,7 +21,10 @@ export async function readSource(access: Access, secrets: Secrets): Promise<Sour
 }
 
 async function readLocalFile(path: string): Promise<Source> {
-  const document = await parseDocument(await readFile(path, 'utf8'), resolve(path));
+  const bytes = await readFile(path);
+  // Windows PowerShell's `>` saves UTF-16, which starts with this mark.
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8');
+  const document = await parseDocument(text, resolve(path));
   if (!document) throw new Error(`${path} is not an OpenAPI description: it has no "openapi" field.`);
   return readOpenApi(document);
 }
@@ -33,12 +36,14 @@ async function readAddress(url: URL, headers: () => Headers): Promise<Source> {
   if (response.ok && !isStream) {
     const text = await response.text();
     const download = async (address: string) => {
-      const part = await get(new URL(address), headers);
+      const partUrl = new URL(address);
+      const part = await get(partUrl, partUrl.origin === url.origin ? headers : () => new Headers());
       if (!part.ok) throw new Error(`HTTP ${part.status}`);
       return part.text();
     };
     const looksLikeOne = /(^|["'{,]\s*)(openapi|swagger)["']?\s*:\s*["']?\d/m.test(text);
-    const document = looksLikeOne && (await parseDocument(text, url.href, download));
+    // After a redirect, its other files are beside where it ended.
+    const document = looksLikeOne && (await parseDocument(text, response.url, download));
     if (document) return readOpenApi(document);
   } else {
     await response.body?.cancel();
@@ -47,10 +52,10 @@ async function readAddress(url: URL, headers: () => Headers): Promise<Source> {
   const { readMcp } = await import('./mcp.ts');
   const forMcp = headers();
   return readMcp(url, forMcp, TIMEOUT_MS).catch((thrown) => {
-    const advice =
-      isRefusal(response.status) || isRefusal(thrown?.status)
-        ? " If it needs a key, add --header 'Authorization: Bearer KEY'."
-        : '';
+    const aboutKey = forMcp.has('Authorization')
+      ? ' It refused your Authorization header, so check the key.'
+      : " If it needs a key, add --header 'Authorization: Bearer KEY'.";
+    const advice = isRefusal(response.status) || isRefusal(thrown?.status) ? aboutKey : '';
     throw new Error(
       `Found no OpenAPI description there (HTTP ${response.status}), and no MCP server over Streamable HTTP.` +
         `${advice} ${reasonIn(thrown)}`,

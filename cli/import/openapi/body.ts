@@ -1,5 +1,6 @@
+import { isRecord } from '../../../worker/is-record.ts';
 import type { ArgumentList } from '../arguments.ts';
-import { listIn, recordIn, type Schema, type SchemaCopier } from '../schema.ts';
+import { listIn, recordIn, resolve, type Schema, type SchemaCopier } from '../schema.ts';
 import { mayBe, styleFor } from './parameters.ts';
 
 const JSON_TYPE = /^application\/([\w.-]+\+)?json$/;
@@ -27,6 +28,7 @@ export function addBody(body: Schema, args: ArgumentList, copier: SchemaCopier):
   } else if (JSON_TYPE.test(type)) {
     // An object that names no properties takes any.
     args.addBody({ additionalProperties: schema.properties ? undefined : true, ...schema }, 'body');
+    args.needsBody = body.required === true;
   } else {
     args.addBody(withoutFiles(schema), 'body', (name, property) => {
       const { style, explode = (style ?? 'form') === 'form' } = recordIn(recordIn(media.encoding)[name]);
@@ -39,10 +41,15 @@ export function addBody(body: Schema, args: ArgumentList, copier: SchemaCopier):
 }
 
 /** An API that can also answer in XML often does, unless it is asked for JSON. */
-export function acceptHeader(responses: unknown): Record<string, string> {
-  const types = Object.values(recordIn(responses)).flatMap((one) =>
-    Object.keys(recordIn(recordIn(one).content)),
-  );
+export function acceptHeader(responses: unknown, document: Schema): Record<string, string> {
+  const types = Object.values(recordIn(responses)).flatMap((one) => {
+    try {
+      return Object.keys(recordIn(resolve(one, document).content));
+    } catch {
+      // A broken reference in a response does not stop the call.
+      return [];
+    }
+  });
   const hasChoice = types.includes('application/json') && types.some((type) => /xml|html/.test(type));
   return hasChoice ? { Accept: 'application/json' } : {};
 }
@@ -52,7 +59,10 @@ function essenceOf(type: string): string {
 }
 
 function isFile(schema: Schema): boolean {
-  return schema.format === 'binary' || recordIn(schema.items).format === 'binary';
+  // OpenAPI 3.1 names a file's media type, where 3.0 has the format `binary`.
+  const { format, contentMediaType = 'text/plain', contentEncoding, items, anyOf } = schema;
+  const isBytes = !contentEncoding && !/^text\/|json|xml$/.test(String(contentMediaType));
+  return format === 'binary' || isBytes || [items, ...listIn(anyOf)].filter(isRecord).some(isFile);
 }
 
 function withoutFiles(schema: Schema): Schema {

@@ -1,4 +1,10 @@
-import $RefParser, { type FileInfo, JSONParserErrorGroup } from '@apidevtools/json-schema-ref-parser';
+import $RefParser, {
+  type FileInfo,
+  getJsonSchemaRefParserDefaultOptions,
+  JSONParserErrorGroup,
+  type Plugin,
+} from '@apidevtools/json-schema-ref-parser';
+import { isRecord } from '../../../worker/is-record.ts';
 import { recordIn, type Schema } from '../schema.ts';
 
 /** Downloads another file of the same description. */
@@ -9,7 +15,7 @@ const DESCRIPTION_FILE = /^(?!https?:).*\.(json|ya?ml)$/i;
 
 /** The description in this text, with the files that it refers to. Nothing if the text is no description. */
 export async function parseDocument(text: string, location: string, download?: Download) {
-  const parse = { text: false, binary: false };
+  const parse = { text: false, binary: false, yaml: { parse: parseYaml } };
   const given = { order: 1, canRead: true, read: () => text };
   const parsed = await $RefParser.parse(location, { parse, resolve: { given, file: false, http: false } });
   const document: Schema = recordIn(parsed);
@@ -36,4 +42,23 @@ export async function parseDocument(text: string, location: string, download?: D
     }
   });
   return document;
+}
+
+/** The parser takes YAML's merge key, as in `<<: *common`, for a property named `<<`. */
+async function parseYaml(file: FileInfo): Promise<unknown> {
+  const yaml = getJsonSchemaRefParserDefaultOptions().parse.yaml as Plugin;
+  const parsed = await (yaml.parse as (file: FileInfo) => unknown)(file);
+  const seen = new Set<unknown>();
+  const merge = (node: unknown) => {
+    if (typeof node !== 'object' || node === null || seen.has(node)) return;
+    seen.add(node);
+    Object.values(node).forEach(merge);
+    if (!isRecord(node) || !('<<' in node)) return;
+    // A mapping's own keys win, and then those of the first that it merges.
+    const entries = [node['<<']].flat().flatMap((one) => Object.entries(recordIn(one)));
+    for (const [key, value] of entries) if (!(key in node)) node[key] = value;
+    delete node['<<'];
+  };
+  merge(parsed);
+  return parsed;
 }

@@ -76,7 +76,7 @@ function operationOf(found: Found): Operation {
       method,
       server: serverOf(found),
       path,
-      headers: { ...acceptHeader(operation.responses), ...bodyHeaders },
+      headers: { ...acceptHeader(operation.responses, document), ...bodyHeaders },
       security: security.map((way) => withRequiredKeys(way, keys)),
     },
   };

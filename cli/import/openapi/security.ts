@@ -11,12 +11,14 @@ const PREFIXES = new Map([
 /** The ways to be let in that a fixed secret can serve. An operation that is open has one, which is empty. */
 export function securityOf(operation: Schema, document: Schema): Credential[][] {
   const schemes = recordIn(recordIn(document.components).securitySchemes);
-  const ways = listIn(operation.security ?? document.security).map((way) =>
-    Object.keys(recordIn(way)).map((name) => credentialFor(name, resolve(schemes[name], document))),
-  );
+  const named = listIn(operation.security ?? document.security).map((way) => Object.keys(recordIn(way)));
+  const ways = named.map((way) => way.map((name) => credentialFor(name, resolve(schemes[name], document))));
   const usable = ways.filter((way): way is Credential[] => way.every(Boolean));
-  if (ways.length > 0 && usable.length === 0)
+  if (ways.length > 0 && usable.length === 0) {
+    const missing = named.flat().find((name) => !Object.hasOwn(schemes, name));
+    if (missing) throw new Error(`Its security scheme "${missing}" is not under components.securitySchemes.`);
     throw new Error('It needs a sign-in that is not a key or a token.');
+  }
   return usable.length > 0 ? usable : [[]];
 }
 
