@@ -3,6 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { GENERATIONS, MCP_KEY, startMcpServer } from '../../e2e/support/mcp-servers.ts';
 import { MAX_FETCHES_BEFORE_ANSWER } from '../../worker/agent/limits.ts';
+import { defineMcpTool } from '../../worker/mcp.ts';
 import { checkDrift } from './drift.ts';
 import { call, importFrom, run, serve } from './testing/harness.ts';
 
@@ -23,6 +24,9 @@ describe.each(GENERATIONS)('a server with %s', (generation) => {
       /^catalog_search +read +Search the catalogue.\nplace_order +confirm +Place an order/,
     );
     expect(await run(shop.url)).toEqual({ code: 1, output: expect.stringContaining('add --header') });
+    expect((await run(shop.url, '--header', 'Authorization: Bearer stale')).output).toContain(
+      'check the key',
+    );
   });
 
   test('gets fixed and bound arguments that the model cannot give, and a key that is not written', async () => {
@@ -46,6 +50,20 @@ describe.each(GENERATIONS)('a server with %s', (generation) => {
       summary: 'Place an order\nsku: decaf',
     });
     expect(shop.orders).toEqual([{ sku: 'decaf', customer: 'bo@example.com' }]);
+  });
+
+  test('tells the page of a success, if the tool declares emit', async () => {
+    const { shop, tools } = await importShop();
+    const server = { url: shop.url, headers: { Authorization: `Bearer ${MCP_KEY}` } };
+    const parameters = tools.place_order.schema();
+    const tool = defineMcpTool({
+      name: 'place_order',
+      description: 'Orders.',
+      server,
+      parameters,
+      emit: 'ordered',
+    });
+    expect((await call(tool, ORDER)).emitted).toMatchObject([{ name: 'ordered', data: ORDER }]);
   });
 
   test("costs the turn each request, and none beyond the turn's allowance", async () => {

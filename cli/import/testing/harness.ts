@@ -44,8 +44,8 @@ export async function call(
 ) {
   const prepared = await tool.prepare(args, JSON.stringify(args));
   const turn = { signal, answerId: 'a', progress: { fetches }, scope: { env: {}, ...scope } };
-  const { content, mishap } = await execute({ callKey: '0', tool, call: prepared }, turn, new Map());
-  return { content, mishap, summary: prepared.summary, fetches: turn.progress.fetches - fetches };
+  const { content, mishap, emitted } = await execute({ callKey: '0', tool, call: prepared }, turn, new Map());
+  return { content, mishap, emitted, summary: prepared.summary, fetches: turn.progress.fetches - fetches };
 }
 
 export async function serve(handler) {

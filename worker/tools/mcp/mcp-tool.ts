@@ -48,6 +48,7 @@ export function defineMcpTool({ server, tool, ...options }: McpToolOptions): Too
       const args = parseKeepingDigits(String(body)) as Args;
       const result = await connection.call({ url, headers, definition, args, timeoutMs }, context);
       if (result.isError) throw new Error(textOf(result));
+      if (options.emit) context.emit(options.emit, given);
       return secrets.hideIn(textOf(result));
     } catch (thrown) {
       const inDoubt = thrown instanceof ToolFailure && thrown.inDoubt;
