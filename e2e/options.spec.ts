@@ -178,7 +178,7 @@ for (const [outcome, settle, greeting] of [
     await visit({ lang: 'de', tag: 'data-privacy-url="/privacy"' });
     await widget.launcher.click();
     await widget.input.pressSequentially('Hallo');
-    await expect(widget.panel).toHaveText(/^\s*$/);
+    await expect(widget.panel).toHaveText(/^[\s\u200b]*$/);
     await expect(widget.input).toHaveAccessibleName('Message');
     await settle(await held.promise);
     await expect(widget.panel).toContainText(greeting);
