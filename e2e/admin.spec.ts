@@ -24,6 +24,43 @@ test('a link from another site lands on its page, signed out or in', async ({ pa
   await expect(page.getByLabel('Search conversations')).toBeVisible();
 });
 
+test('a page does not refresh itself while its form is on the way, and goes on if the page stays', async ({
+  page,
+  kimi,
+  widget,
+  visit,
+}) => {
+  const { worker } = await visit({ vars: { ADMIN_TOKEN } });
+  await kimi.script({ text: 'Yes.' });
+  await widget.ask('Open today?');
+  await page.goto(`${worker.url}/admin/conversations`);
+  await page.getByLabel('Admin token').fill(ADMIN_TOKEN);
+  await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Search conversations')).toBeVisible();
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.getByText('Open today?').click();
+  await page.waitForURL(/conversations\/\w+/);
+  const refreshes = await page.evaluateHandle(() => {
+    const addresses = [];
+    const { fetch } = window;
+    window.fetch = (address, init) => addresses.push(address) && fetch(address, init);
+    return addresses;
+  });
+
+  // The Worker deletes, and the browser keeps the page, as it does until the next one has come.
+  await page.route('**/delete', async (route) => {
+    await route.fetch();
+    await route.fulfill({ status: 204 });
+  });
+  await page.getByText('Delete…').click();
+  await Promise.all([page.waitForResponse('**/delete'), page.getByText('Delete for good').click()]);
+  await page.clock.runFor(10_000);
+  expect(await refreshes.jsonValue()).toEqual([]);
+  await page.clock.runFor(10_000);
+  await expect(page.getByText('no longer up to date')).toBeVisible();
+});
+
 for (const [name, view] of Object.entries({ desktop: {}, 'dark phone': { ...PHONE, colorScheme: 'dark' } })) {
   test.describe(name, () => {
     test.use(view);

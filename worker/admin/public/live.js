@@ -11,7 +11,13 @@ const known = new Map(partsOf(document).map((part) => [part.id, part.outerHTML])
 const address = document.querySelector('script[data-address]').dataset.address;
 const lost = document.querySelector('#not-live');
 let changedAt = Date.now();
+let restsUntil = 0;
 let timer;
+
+function refreshIn(ms) {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, Math.max(ms, restsUntil - Date.now()));
+}
 
 async function refresh() {
   clearTimeout(timer);
@@ -24,9 +30,8 @@ async function refresh() {
   } catch {
     lost.hidden = false;
   }
-  clearTimeout(timer);
   const pace = Date.now() < changedAt + QUIET_AFTER_MS ? 'busy' : 'quiet';
-  timer = setTimeout(refresh, INTERVAL_MS[document.hidden ? 'hidden' : pace]);
+  refreshIn(INTERVAL_MS[document.hidden ? 'hidden' : pace]);
 }
 
 function takeOver(page) {
@@ -50,4 +55,9 @@ function takeOver(page) {
 }
 
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
-timer = setTimeout(refresh, INTERVAL_MS.busy);
+// Until a form's next page has come, this one would warn of what the owner has just done: deleted it, or signed out.
+document.addEventListener('submit', () => {
+  restsUntil = Date.now() + PATIENCE_MS;
+  refreshIn(PATIENCE_MS);
+});
+refreshIn(INTERVAL_MS.busy);
