@@ -5,7 +5,7 @@ import { launchWebKit, WEBKIT_DRIVER, XVFB_RUN } from './support/webkit.ts';
 
 const ENTER = '\uE007';
 
-test('WebKit chats under a strict CSP, resumes after a reload, and follows a new colour', async ({
+test('WebKit chats under a strict CSP, resumes after a reload, follows a new colour and clears a bar', async ({
   kimi,
   serve,
 }, info) => {
@@ -32,6 +32,8 @@ test('WebKit chats under a strict CSP, resumes after a reload, and follows a new
     await act('[part=launcher]', 'click');
     await act('[part=input]', 'value', { text: `Hello${ENTER}` });
     await find('.prose p');
+    const loaded = await evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+    expect(loaded.join(), 'the launcher takes itself for a bar').not.toContain('corner.js');
     await command('refresh');
     expect(await evaluate((element) => element.textContent, await find('.prose p'))).toBe('First half.');
     await kimi.release('text');
@@ -41,6 +43,14 @@ test('WebKit chats under a strict CSP, resumes after a reload, and follows a new
 
     await evaluate(() => document.body.parentElement.style.setProperty('--kimi-chat-color', '#ffffcc'));
     await expect.poll(coloursOfQuestion).toEqual(['lch(0 0 0)', expect.stringMatching(/^lch\(99\./)]);
+
+    await evaluate(() => {
+      const bar = document.body.appendChild(document.createElement('div'));
+      bar.style.cssText = 'position: fixed; inset: auto 0 0; height: 80px';
+    });
+    const launcher = await find('[part=launcher]');
+    const lift = () => evaluate((element) => getComputedStyle(element).translate, launcher);
+    await expect.poll(lift).toBe('0px -80px');
   } finally {
     await close();
   }

@@ -12,7 +12,9 @@ export function elementsAt(above: number, position?: string): Element[] {
   );
 }
 
-export const isPinned = (element: Element) => /fixed|sticky/.test(getComputedStyle(element).position);
+/** WebKit also finds what is inside a shadow root at a point, and so the launcher itself. */
+export const isPinned = (element: Element) =>
+  document.contains(element) && /fixed|sticky/.test(getComputedStyle(element).position);
 
 export function needsCare(launcher: HTMLElement, position?: string): boolean {
   // A fixed box has an offset parent only if an ancestor's transform has caught it.
