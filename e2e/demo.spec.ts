@@ -78,8 +78,10 @@ test('the playground previews options and writes their tag, and the help page ha
   await expect(page.locator('.tag')).toContainText(/data-greeting="".*data-language="en"/s);
   await expect(widget.log).toBeEmpty();
   await expect(widget.panel).toHaveCSS('color-scheme', 'light');
-  const panel = await widget.panel.boundingBox();
-  expect((await page.locator('.options').boundingBox()).x).toBeGreaterThan(panel.x + panel.width);
+  await expect(async () => {
+    const panel = await widget.panel.boundingBox();
+    expect((await page.locator('.options').boundingBox()).x).toBeGreaterThan(panel.x + panel.width);
+  }).toPass({ timeout: 15_000 });
   await page.screenshot({ path: test.info().outputPath('playground.png') });
 
   await page.goto(`${demo.url}/help`);
